@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(Cordon VERSION 0.1.0 LANGUAGES CXX)
+
+option(CORDON_GUI "Build the window (needs Qt Widgets and QtCharts)" ON)
+option(CORDON_TESTS "Build the tests (needs Qt Test)" ON)
+option(CORDON_WERROR "Treat warnings as errors" ON)
+option(CORDON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(engine)
+if(CORDON_GUI)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(CORDON_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,5 @@
+if(CORDON_GUI)
+    cordon_add_subdirectories()
+else()
+    cordon_add_subdirectories(gui)
+endif()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/client/Client.h"
+
+namespace cordon::cli {
+
+/// A connection to the engine, started if need be, that prints the progress of long calls.
+[[nodiscard]] Client connectToEngine();
+
+/// A path that the user typed, as the engine must be given it.
+[[nodiscard]] std::string absolutePath(const std::string& typed);
+
+} // namespace cordon::cli

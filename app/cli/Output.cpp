@@ -1,0 +1,65 @@
+#include "app/cli/Output.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+
+#include <termios.h>
+#include <unistd.h>
+
+#include <iostream>
+
+namespace cordon::cli {
+namespace {
+
+std::size_t widthOf(const std::string& text)
+{
+    const auto startsCharacter = [](char byte) { return (byte & 0xc0) != 0x80; };
+    return static_cast<std::size_t>(std::ranges::count_if(text, startsCharacter));
+}
+
+bool errorsGoToRawTerminal()
+{
+    termios settings{};
+    return tcgetattr(STDERR_FILENO, &settings) == 0 && (settings.c_oflag & OPOST) == 0;
+}
+
+} // namespace
+
+void printLine(const std::string& text)
+{
+    std::cout << printable(text) << '\n';
+}
+
+void printJson(const Json& object)
+{
+    std::cout << object.dump(-1, ' ', true, Json::error_handler_t::replace) << '\n';
+}
+
+void printTable(const std::vector<std::string>& header, std::vector<std::vector<std::string>> rows)
+{
+    rows.insert(rows.begin(), header);
+    std::vector<std::size_t> widths(header.size());
+    for (auto& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            row[column] = printable(row[column]);
+            widths.at(column) = std::max(widths.at(column), widthOf(row[column]));
+        }
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column)
+            line += row[column] + std::string(widths[column] - widthOf(row[column]) + 2, ' ');
+        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    }
+}
+
+void say(const std::string& text)
+{
+    const std::string lineEnd = errorsGoToRawTerminal() ? "\r\n" : "\n";
+    std::string message = "cordon: ";
+    for (const std::string& line : split(text, '\n'))
+        message += printable(line) + lineEnd;
+    std::cerr << message;
+}
+
+} // namespace cordon::cli

@@ -1,0 +1,10 @@
+# Script: writes OUTPUT, the initialiser rows of a table of the files in NAMES below ROOT.
+set(rows "")
+foreach(name IN LISTS NAMES)
+    file(READ ${ROOT}/${name} hex HEX)
+    string(LENGTH "${hex}" digits)
+    math(EXPR size "${digits} / 2")
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(APPEND rows "Resource{\"${name}\", {\"${escaped}\", ${size}}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${rows}")

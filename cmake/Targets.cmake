@@ -1,0 +1,28 @@
+# cordon_library(NAME [PUBLIC libs...] [PRIVATE libs...])
+# Makes the static library cordon_NAME from every source in the current folder.
+function(cordon_library name)
+    cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+    add_library(cordon_${name} STATIC ${sources})
+    target_include_directories(cordon_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(cordon_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# cordon_program(NAME libs...)
+# Makes the program NAME from every source in the current folder.
+function(cordon_program name)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt, but for those named.
+function(cordon_add_subdirectories)
+    file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        if(NOT folder IN_LIST ARGN)
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endfunction()

@@ -1,0 +1,2 @@
+# A library per concept. None links Qt.
+cordon_add_subdirectories()

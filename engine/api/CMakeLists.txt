@@ -1,0 +1,1 @@
+cordon_library(api PUBLIC cordon_rpc)

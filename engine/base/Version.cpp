@@ -1,0 +1,10 @@
+#include "engine/base/Version.h"
+
+namespace cordon {
+
+std::string version()
+{
+    return CORDON_VERSION;
+}
+
+} // namespace cordon

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace cordon {
+
+[[nodiscard]] std::string version();
+
+} // namespace cordon

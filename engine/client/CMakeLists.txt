@@ -1,0 +1,1 @@
+cordon_library(client PUBLIC cordon_base PRIVATE cordon_rpc)

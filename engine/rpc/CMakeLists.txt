@@ -1,0 +1,1 @@
+cordon_library(rpc PUBLIC cordon_io)

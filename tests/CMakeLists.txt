@@ -1,0 +1,27 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+# Tests spend their time waiting, and compile three times as fast unoptimised.
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_custom_target(unit-tests)
+
+# cordon_test(NAME libs...)
+# Makes a Qt Test program from NAME.cpp. Its label is its folder below tests/: unit, e2e or gui.
+function(cordon_test name)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+    string(REGEX REPLACE "/.*" "" label ${folder})
+    add_executable(${name} ${name}.cpp)
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name} PRIVATE Qt6::Test ${ARGN})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200)
+    if(label STREQUAL "unit")
+        add_dependencies(unit-tests ${name})
+    endif()
+endfunction()
+
+if(CORDON_GUI)
+    cordon_add_subdirectories()
+else()
+    cordon_add_subdirectories(gui)
+endif()
