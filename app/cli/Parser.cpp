@@ -12,6 +12,7 @@ namespace {
 using Kind = Parameter::Kind;
 
 const std::map<std::string, std::string> groupHelp{
+    {"agent", "List and update the installed agents"},
     {"audit", "Read, verify and export the audit log"},
     {"engine", "Start, stop or query the engine"},
     {"image", "Build the guest image"},

@@ -1,0 +1,1 @@
+cordon_library(agents PUBLIC cordon_image PRIVATE cordon_api cordon_audit)

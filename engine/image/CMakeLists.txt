@@ -1,0 +1,1 @@
+cordon_library(image PUBLIC cordon_base PRIVATE cordon_crypto)
