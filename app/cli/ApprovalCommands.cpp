@@ -1,0 +1,102 @@
+#include "app/cli/Command.h"
+#include "app/cli/Engine.h"
+#include "app/cli/Output.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/base/Time.h"
+
+namespace cordon::cli {
+namespace {
+
+std::string textOf(const Json& value)
+{
+    return value.get<std::string>();
+}
+
+std::string timeLeft(const Json& approval)
+{
+    const Duration left = parseTime(textOf(approval.at("expires_at"))) - systemNow();
+    const auto seconds = std::chrono::ceil<std::chrono::seconds>(std::max(left, Duration::zero()));
+    return std::to_string(seconds.count()) + "s";
+}
+
+void printApprovals(const Json& approvals)
+{
+    std::vector<std::vector<std::string>> rows;
+    for (const Json& approval : approvals) {
+        rows.push_back({textOf(approval.at("id")), textOf(approval.at("sandbox")),
+                        textOf(approval.at("action")), textOf(approval.at("resource").at("name")),
+                        timeLeft(approval), textOf(approval.at("process"))});
+    }
+    printTable(
+        {"ID", "SANDBOX", "ACTION", "RESOURCE", "EXPIRES", "PROCESS (REPORTED BY THE GUEST)"},
+        std::move(rows));
+    for (const Json& approval : approvals) {
+        const std::string detail = textOf(approval.at("detail"));
+        if (!detail.empty())
+            printLine("Request " + textOf(approval.at("id")) + ':');
+        for (const std::string& line : split(detail, '\n'))
+            printLine("  | " + line);
+    }
+}
+
+int listApprovals(const Arguments& arguments)
+{
+    Client engine = connectToEngine();
+    Json approvals = engine.call("approval.list").at("approvals");
+    for (Json& approval : approvals) {
+        if (approval.at("detail").is_null())
+            approval = engine.call("approval.get", {{"id", approval.at("id")}});
+    }
+    if (approvals.empty()) {
+        say("no request waits for an answer");
+    } else if (arguments.has("--json")) {
+        for (const Json& approval : approvals)
+            printJson(approval);
+    } else {
+        printApprovals(approvals);
+    }
+    return 0;
+}
+
+int answer(const Arguments& arguments, const std::string& method, Json params)
+{
+    params["id"] = arguments.value("ID");
+    const Json approval = connectToEngine().call(method, params);
+    if (arguments.has("--json")) {
+        printJson(approval);
+        return 0;
+    }
+    say(textOf(approval.at("status")) + ' ' + textOf(approval.at("action")) + ' '
+        + printable(textOf(approval.at("resource").at("name"))) + " for "
+        + textOf(approval.at("sandbox")));
+    return 0;
+}
+
+int approve(const Arguments& arguments)
+{
+    return answer(arguments, "approval.approve", {{"scope", arguments.value("--scope", "once")}});
+}
+
+int deny(const Arguments& arguments)
+{
+    return answer(arguments, "approval.deny", {{"reason", arguments.value("--reason")}});
+}
+
+} // namespace
+
+void addApprovalCommands(Commands& commands)
+{
+    using Kind = Parameter::Kind;
+    const Parameter id{"ID", Kind::Required, "The request, as `cordon approvals` lists it"};
+    const Parameter scope{"--scope", Kind::Optional,
+                          "once (the default); or sandbox or project, which also add a rule",
+                          "SCOPE"};
+    const Parameter reason{"--reason", Kind::Optional, "What to tell the agent", "TEXT"};
+    commands.push_back(
+        {"approvals", "List the requests that wait for an answer", {jsonFlag}, listApprovals});
+    commands.push_back({"approve", "Let a waiting request go on", {id, scope, jsonFlag}, approve});
+    commands.push_back({"deny", "Refuse a waiting request", {id, reason, jsonFlag}, deny});
+}
+
+} // namespace cordon::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+// Both checks block, and keep only the tree's edge and a counter for each sandbox in memory.
+
+#include "engine/base/Paths.h"
+
+#include <cstdint>
+
+namespace cordon {
+
+struct Verification {
+    /// How many events were read before any problem.
+    std::int64_t events = 0;
+    /// A sentence on the first thing that is wrong. Empty if nothing is.
+    std::string problem;
+    /// The public key that signed. Empty where that could not be established.
+    std::string signer;
+    /// Of an export, the sandbox whose events it holds. Empty for the whole log.
+    std::string sandbox;
+
+    [[nodiscard]] bool ok() const { return problem.empty(); }
+};
+
+/// Checks the stored log against this machine's key.
+[[nodiscard]] Verification verifyLog(const Paths& paths);
+
+/// Needs no state: the file names its signer, whom the caller must judge. Throws if the file
+/// cannot be read, or has a newer format.
+[[nodiscard]] Verification verifyExport(const Path& file);
+
+} // namespace cordon
