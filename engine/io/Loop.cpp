@@ -10,6 +10,7 @@
 #include <boost/asio/thread_pool.hpp>
 
 #include <list>
+#include <optional>
 
 namespace cordon {
 
