@@ -22,7 +22,10 @@ public:
     void run(const Call& call, const Event& event, const char* changedKey, const Job& job) const
     {
         const auto result = std::make_shared<Json>();
-        const Progress progress = [&loop = m_loop, call](const std::string& step) {
+        const Progress progress = [&loop = m_loop, served = std::weak_ptr{m_served},
+                                   call](const std::string& step) {
+            if (served.expired())
+                throw Error{ErrorCode::Unavailable, "the engine is stopping"};
             loop.post([call, step] { call.progress(step); });
         };
         m_worker.run([=] { *result = job(progress); },
@@ -53,6 +56,8 @@ private:
     Loop& m_loop;
     Worker& m_worker;
     AuditLog& m_audit;
+    /// Goes with the server's handlers, so that a stopping engine need not wait for a whole build.
+    std::shared_ptr<char> m_served = std::make_shared<char>();
 };
 
 Json toJson(const Image& image)

@@ -51,6 +51,12 @@ QString textOf(const QJsonValue& content)
     return text;
 }
 
+/// Side requests, such as the one for a session's title, offer none.
+bool offersTools(const QJsonObject& request)
+{
+    return !request["tools"].toArray().isEmpty();
+}
+
 QByteArray messageStream(const QString& id, const QJsonObject& block, const QJsonObject& delta)
 {
     const QJsonObject usage{{"input_tokens", 10}, {"output_tokens", 10}};
@@ -198,10 +204,8 @@ QByteArray ScriptedModel::answerMessages(const QJsonObject& request)
     }
     record(ended);
 
-    // Side requests, such as the one for a session's title, offer no tools.
-    const bool offersTools = !request["tools"].toArray().isEmpty();
     const QString id = QString::number(ended.size());
-    if (!offersTools || ended.size() >= m_commands.size()) {
+    if (!offersTools(request) || ended.size() >= m_commands.size()) {
         return messageStream(id, {{"type", "text"}, {"text", ""}},
                              {{"type", "text_delta"}, {"text", m_finalSentence}});
     }
@@ -241,7 +245,7 @@ QByteArray ScriptedModel::answerResponses(const QJsonObject& request)
             {"session_id", session.toInt()}, {"chars", ""}, {"yield_time_ms", codexYieldMs}};
         return responseStream(id, functionCall(id, "write_stdin", wait));
     }
-    if (ended.size() < m_commands.size()) {
+    if (offersTools(request) && ended.size() < m_commands.size()) {
         const QJsonObject run{{"cmd", m_commands[ended.size()]}, {"yield_time_ms", codexYieldMs}};
         return responseStream(id, functionCall(id, "exec_command", run));
     }
