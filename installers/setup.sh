@@ -1,0 +1,108 @@
+#!/bin/bash
+# The steps that installers/quickstart, tests/run and tests/lint share. Source it; each step can
+# be run again, and does nothing if its work is done.
+
+checkout=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+readonly checkout
+PATH=$PATH:/usr/sbin:/sbin
+
+step() { printf '\n==> %s\n' "$*" >&2; }
+say() { printf '%s\n' "$*" >&2; }
+fail() {
+    say "${0##*/}: $*"
+    exit 1
+}
+
+# System call 444 is landlock_create_ruleset. With flag 1 it only reports a version.
+landlock_version() { perl -e 'print syscall(444, 0, 0, 1)'; }
+
+system_field() { sed -n "s/^$1=//p" /etc/os-release 2>/dev/null | tr -d "\"'\r" || true; }
+
+require_supported_system() {
+    local name remedy='Nothing was installed or built.'
+    if [[ $(system_field ID) != debian || $(system_field VERSION_ID) != 12 ]]; then
+        name=$(system_field PRETTY_NAME)
+        fail "Cordon needs Debian 12, and this is ${name:-$(uname -s)}. $remedy"
+    fi
+    [[ $(uname -m) == x86_64 ]] ||
+        fail "Cordon needs an x86-64 processor, and this is $(uname -m). $remedy"
+    [[ $(dpkg --print-architecture) == amd64 ]] ||
+        fail "Cordon needs 64-bit Debian (amd64), and this is $(dpkg --print-architecture). $remedy"
+    (($(landlock_version) >= 2)) ||
+        fail "Cordon needs Landlock as of Linux 5.19, which this kernel lacks or has switched" \
+            "off. Debian 12's own kernel has it. $remedy"
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "this step needs root, and there is no sudo. Run this as root, then start again:" \
+            $'\n   ' "$@"
+    fi
+}
+
+# usage: missing_packages PART...
+missing_packages() {
+    local line part='' installed
+    # shellcheck disable=SC2016 # These are dpkg's variables.
+    installed=$'\n'$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')$'\n'
+    while read -r line; do
+        case $line in
+        '' | '#'*) ;;
+        '['*']') part=${line//[][]/} ;;
+        *)
+            # Debian's npm would conflict with a Node from elsewhere, which brings its own.
+            [[ $line == npm ]] && command -v npm >/dev/null && continue
+            if [[ " $* " == *" $part "* && $installed != *$'\ninstalled '"$line"$'\n'* ]]; then
+                echo "$line"
+            fi
+            ;;
+        esac
+    done < <(tr -d '\r' <"$checkout/installers/packages.txt")
+}
+
+# usage: install_packages PART...
+install_packages() {
+    local missing
+    step "Checking packages"
+    mapfile -t missing < <(missing_packages "$@")
+    if ((${#missing[@]} == 0)); then
+        say "All are installed."
+        return
+    fi
+    say "Installing, as root: ${missing[*]}"
+    # Another vendor's broken source fails the update, but not the install.
+    as_root sh -c "apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y \
+--no-install-recommends --no-remove -o DPkg::Lock::Timeout=300 ${missing[*]}"
+}
+
+# An ordinary user builds the image in a user namespace. Debian gives each new account the id
+# ranges for that, so only accounts that were made in another way lack them.
+ensure_id_ranges() {
+    local user=$1 kind first
+    for kind in uid gid; do
+        grep -qsE "^($user|$(id -u "$user")):" "/etc/sub$kind" && continue
+        as_root touch "/etc/sub$kind"
+        first=$(awk -F: -v end=100000 '$2 + $3 > end { end = $2 + $3 }
+            END { printf "%.0f", end }' "/etc/sub$kind")
+        say "Giving $user a range in /etc/sub$kind, as root."
+        as_root usermod "--add-sub${kind}s" "$first-$((first + 65535))" "$user"
+    done
+}
+
+# usage: prepare_system PART...
+prepare_system() {
+    require_supported_system
+    install_packages "$@"
+    ((EUID == 0)) || ensure_id_ranges "$(id -un)"
+}
+
+# usage: build PRESET TARGET
+build() {
+    step "Building Cordon in build/$1"
+    (cd "$checkout" && cmake --preset "$1" --log-level=WARNING &&
+        cmake --build --preset "$1" --parallel "$(nproc)" --target "$2")
+}
