@@ -1,0 +1,1 @@
+cordon_library(network PUBLIC cordon_policy cordon_approvals PRIVATE cordon_files)

@@ -1,0 +1,86 @@
+#include "engine/network/Explanation.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/files/ProtectedPaths.h"
+#include "engine/network/Internet.h"
+#include "engine/policy/Decision.h"
+
+namespace cordon {
+namespace {
+
+Json orNull(const std::string& text)
+{
+    return text.empty() ? Json{} : Json(text);
+}
+
+Json explainHost(const std::string& target, const Policy& policy, std::vector<NetworkRule> granted)
+{
+    const Endpoint endpoint = parseTarget(target);
+    const Decision decision = decide(policy, endpoint, {std::move(granted), interfaceAddresses()});
+    return {{"kind", "host"},
+            {"target", endpoint.text()},
+            {"verdict", nameOf(decision.verdict)},
+            {"reason", decision.reason},
+            {"rule", orNull(decision.rule)},
+            {"route", orNull(decision.routed ? decision.target.text() : "")}};
+}
+
+constexpr std::string_view guestWorkspace = "/workspace";
+
+/// A word such as CLAUDE.md is a valid host name too.
+bool namesAFile(const std::string& target, const Path& workspace, const ProtectedPaths& paths)
+{
+    if (target.find("://") != std::string::npos || target.empty())
+        return false;
+    if (target.find('/') != std::string::npos || target.starts_with('.'))
+        return true;
+    std::error_code ignored;
+    if (!workspace.empty() && std::filesystem::exists(workspace / target, ignored))
+        return true;
+    const bool protectsEveryName = paths.match("any-name").has_value();
+    return !protectsEveryName && paths.match(target);
+}
+
+/// Empty if it is outside. A guest sees the workspace at the host's path and at /workspace.
+std::optional<Path> inWorkspace(const Path& path, const Path& workspace)
+{
+    for (const Path& root : {workspace, Path{guestWorkspace}}) {
+        if (!root.empty() && isWithin(path, root))
+            return path.lexically_normal().lexically_relative(root.lexically_normal());
+    }
+    return std::nullopt;
+}
+
+Json explainFile(const std::string& target, const Path& workspace, const ProtectedPaths& paths)
+{
+    const Path path = (workspace.empty() ? Path{guestWorkspace} : workspace) / target;
+    const auto relative = inWorkspace(path, workspace);
+    const auto found = relative ? paths.match(relative->string()) : std::nullopt;
+    std::string reason = "it is in the workspace, and no pattern protects it";
+    if (!relative)
+        reason = "it is outside the workspace, so the guest cannot change the host's file";
+    else if (found)
+        reason = "it is " + nameOf(found->protection) + " (" + found->rule + ')';
+    return {{"kind", "file"},
+            {"target", validUtf8(relative.value_or(path.lexically_normal()).string())},
+            {"verdict", nameOf(relative && !found ? Verdict::Allow : Verdict::Deny)},
+            {"reason", reason},
+            {"rule", orNull(found ? found->rule : "")},
+            {"class", orNull(found ? nameOf(found->protection) : "")}};
+}
+
+} // namespace
+
+Json explainTarget(const std::string& target, const Policy& policy, const Path& workspace,
+                   std::vector<NetworkRule> granted)
+{
+    const ProtectedPaths paths{policy.files.locked, policy.files.hidden};
+    Json result = namesAFile(target, workspace, paths)
+                      ? explainFile(target, workspace, paths)
+                      : explainHost(target, policy, std::move(granted));
+    result["warnings"] = policy.warnings;
+    return result;
+}
+
+} // namespace cordon

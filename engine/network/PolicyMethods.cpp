@@ -1,0 +1,144 @@
+#include "engine/network/PolicyMethods.h"
+
+#include "engine/api/ApiServer.h"
+#include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/network/Explanation.h"
+#include "engine/network/RuleEvents.h"
+#include "engine/policy/PolicyLoader.h"
+#include "engine/policy/Project.h"
+
+namespace cordon {
+namespace {
+
+/// Empty if the call has none.
+Path optionalPath(const Call& call, const std::string& name)
+{
+    const Json value = call.params().value(name, Json{});
+    if (value.is_null())
+        return {};
+    const std::string text = value;
+    if (!text.starts_with('/') || text.find('\0') != std::string::npos)
+        throw Error{ErrorCode::InvalidInput, name + " must be an absolute path"};
+    return text;
+}
+
+Path requiredPath(const Call& call, const std::string& name)
+{
+    Path path = optionalPath(call, name);
+    if (path.empty())
+        throw Error{ErrorCode::InvalidInput, name + " is required"};
+    return path;
+}
+
+class PolicyService {
+public:
+    PolicyService(Worker& worker, Paths paths, RuleStore& rules, AuditLog& log,
+                  SandboxPolicyLookup lookUp)
+        : m_worker{worker}, m_paths{std::move(paths)}, m_rules{rules}, m_log{log},
+          m_lookUp{std::move(lookUp)}
+    {
+    }
+
+    void check(const Call& call) const
+    {
+        call.replyFrom(m_worker, [file = requiredPath(call, "file")] {
+            return Json{{"warnings", checkPolicyFile(file)}};
+        });
+    }
+
+    void explain(const Call& call) const
+    {
+        const std::string target = call.params().at("target");
+        const PolicySources sources{optionalPath(call, "workspace"), optionalPath(call, "policy")};
+        SandboxPolicy sandbox;
+        if (const Json name = call.params().value("sandbox", Json{}); !name.is_null()) {
+            if (!sources.file.empty()) {
+                throw Error{ErrorCode::InvalidInput, "a sandbox keeps the policy it started with; "
+                                                     "give a sandbox or a policy file, not both"};
+            }
+            sandbox = m_lookUp(name.get<std::string>());
+        }
+        if (sandbox.workspace.empty())
+            sandbox.workspace = sources.workspace;
+
+        call.replyFrom(
+            m_worker, [target, sources, sandbox, paths = m_paths, stored = m_rules]() mutable {
+                if (!sandbox.policy) {
+                    if (!sources.workspace.empty())
+                        sandbox.projectKey = projectOf(sources.workspace).key;
+                    sandbox.policy = std::make_shared<const Policy>(loadPolicy(paths, sources));
+                }
+                return explainTarget(target, *sandbox.policy, sandbox.workspace,
+                                     stored.rulesFor(sandbox.id, sandbox.projectKey));
+            });
+    }
+
+    void trust(const Call& call) const
+    {
+        const auto result = std::make_shared<Json>();
+        m_worker.run(
+            [result, paths = m_paths, workspace = requiredPath(call, "workspace")] {
+                const ProjectPolicy project = inspectProjectPolicy(paths, {workspace});
+                trustProjectPolicy(paths, project);
+                *result = {{"file", validUtf8(project.file.string())},
+                           {"digest", project.digest},
+                           {"widens", project.widens}};
+            },
+            [result, call, &log = m_log](const Error* failure) {
+                if (failure) {
+                    call.fail(*failure);
+                    return;
+                }
+                log.append({.source = Source::User,
+                            .action = "policy.change",
+                            .resourceType = "file",
+                            .resourceName = result->at("file"),
+                            .inputParams = dumpJson({{"change", "trust"},
+                                                     {"digest", result->at("digest")},
+                                                     {"widens", result->at("widens")}})},
+                           [call, result] { call.reply(*result); });
+            });
+    }
+
+    void listRules(const Call& call) const
+    {
+        Json rules = Json::array();
+        for (const StoredRule& rule : m_rules.all())
+            rules.push_back(ruleJson(rule));
+        call.reply({{"rules", rules}});
+    }
+
+    void removeRule(const Call& call) const
+    {
+        const StoredRule rule = m_rules.remove(call.params().at("id"));
+        m_log.append(ruleEvent(rule, "remove"), [call, rule] { call.reply(ruleJson(rule)); });
+    }
+
+private:
+    Worker& m_worker;
+    Paths m_paths;
+    RuleStore& m_rules;
+    AuditLog& m_log;
+    SandboxPolicyLookup m_lookUp;
+};
+
+} // namespace
+
+void addPolicyMethods(ApiServer& api, Worker& worker, const Paths& paths, RuleStore& rules,
+                      AuditLog& log, SandboxPolicyLookup lookUp)
+{
+    const auto service =
+        std::make_shared<PolicyService>(worker, paths, rules, log, std::move(lookUp));
+    const auto add = [&](const std::string& method, Role needed, auto member) {
+        api.add(method, needed, std::bind_front(member, service));
+    };
+    add("policy.check", Role::Operator, &PolicyService::check);
+    add("policy.explain", Role::Operator, &PolicyService::explain);
+    add("policy.trust", Role::Operator, &PolicyService::trust);
+    add("rule.list", Role::Observer, &PolicyService::listRules);
+    add("rule.remove", Role::Operator, &PolicyService::removeRule);
+}
+
+} // namespace cordon

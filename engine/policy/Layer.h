@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/policy/Policy.h"
+
+#include <optional>
+
+namespace cordon {
+
+constexpr std::size_t maxPolicyBytes = 256 << 10;
+
+/// A value, and where it was written: "policy.toml:4: limits.memory".
+template <typename Value>
+struct Setting {
+    Value value;
+    std::string place;
+};
+
+/// What one policy file or preset says.
+struct Layer {
+    std::vector<Setting<std::string>> presets;
+    std::vector<NetworkRule> rules;
+    std::vector<HostPattern> internal;
+    std::vector<Route> routes;
+    std::optional<Setting<Path>> extraCa;
+    Policy::Files files;
+    std::optional<Setting<bool>> sudo;
+    std::optional<Setting<std::uint64_t>> memoryBytes;
+    std::optional<Setting<unsigned>> cpus;
+    std::optional<Setting<Duration>> ttl;
+    std::optional<Setting<Duration>> approvalTimeout;
+    std::vector<std::string> warnings;
+    std::vector<std::string> unsupported;
+    /// Presets only: a command that prints the URLs of the user's package mirrors.
+    std::vector<std::string> mirrorCommand;
+};
+
+enum class LayerKind { File, Preset };
+
+/// Pure. `name` stands for the text in messages. Throws Error{Policy} with the line and the key.
+[[nodiscard]] Layer parseLayer(std::string_view text, const std::string& name,
+                               LayerKind kind = LayerKind::File);
+
+/// Throw InvalidInput for an amount that no sandbox can run with.
+[[nodiscard]] std::uint64_t checkedMemory(std::uint64_t bytes);
+[[nodiscard]] unsigned checkedCpus(std::int64_t cpus);
+
+} // namespace cordon

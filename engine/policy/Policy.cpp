@@ -1,0 +1,143 @@
+#include "engine/policy/Policy.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/crypto/Sha256.h"
+
+namespace cordon {
+namespace {
+
+constexpr int snapshotVersion = 1;
+
+Verdict verdictNamed(const std::string& name)
+{
+    for (const Verdict verdict : {Verdict::Deny, Verdict::Ask, Verdict::Allow}) {
+        if (nameOf(verdict) == name)
+            return verdict;
+    }
+    throw Error{ErrorCode::Storage, "unknown verdict"};
+}
+
+Json networkJson(const Policy::Network& network)
+{
+    Json rules = Json::array();
+    for (const NetworkRule& rule : network.rules) {
+        rules.push_back({{"pattern", rule.pattern.text()},
+                         {"verdict", nameOf(rule.verdict)},
+                         {"origin", rule.origin},
+                         {"administrator", rule.byAdministrator},
+                         {"weak", rule.weak}});
+    }
+    Json internal = Json::array();
+    for (const HostPattern& pattern : network.internal)
+        internal.push_back(pattern.text());
+    Json routes = Json::array();
+    for (const Route& route : network.routes) {
+        routes.push_back({{"from", route.from.text()},
+                          {"to", route.to.text()},
+                          {"administrator", route.byAdministrator}});
+    }
+    return {{"rules", rules}, {"internal", internal}, {"routes", routes}};
+}
+
+Policy::Network networkFrom(const Json& json)
+{
+    Policy::Network network;
+    for (const Json& rule : json.at("rules")) {
+        network.rules.push_back({HostPattern::parse(rule.at("pattern").get<std::string>()),
+                                 verdictNamed(rule.at("verdict")), rule.at("origin"),
+                                 rule.at("administrator"), rule.at("weak")});
+    }
+    for (const Json& pattern : json.at("internal"))
+        network.internal.push_back(HostPattern::parse(pattern.get<std::string>()));
+    for (const Json& route : json.at("routes")) {
+        network.routes.push_back({parseEndpoint(route.at("from").get<std::string>()),
+                                  parseEndpoint(route.at("to").get<std::string>()),
+                                  route.at("administrator")});
+    }
+    return network;
+}
+
+Json policyJson(const Policy& policy)
+{
+    Json sources = Json::array();
+    for (const Path& file : policy.sourceFiles)
+        sources.push_back(toHex(file.string())); // A path need not be UTF-8.
+    return {{"version", snapshotVersion},
+            {"network", networkJson(policy.network)},
+            {"locked", policy.files.locked},
+            {"hidden", policy.files.hidden},
+            {"sudo", policy.sudo},
+            {"memory_bytes", policy.limits.memoryBytes},
+            {"cpus", policy.limits.cpus},
+            {"ttl_ms", policy.limits.ttl.count()},
+            {"approval_timeout_ms", policy.limits.approvalTimeout.count()},
+            {"extra_ca", policy.extraCaPem},
+            {"warnings", policy.warnings},
+            {"unsupported", policy.unsupported},
+            {"source_files", sources}};
+}
+
+Policy policyFrom(const Json& json)
+{
+    Policy policy;
+    policy.network = networkFrom(json.at("network"));
+    json.at("locked").get_to(policy.files.locked);
+    json.at("hidden").get_to(policy.files.hidden);
+    json.at("sudo").get_to(policy.sudo);
+    json.at("memory_bytes").get_to(policy.limits.memoryBytes);
+    json.at("cpus").get_to(policy.limits.cpus);
+    policy.limits.ttl = Duration{json.at("ttl_ms").get<Duration::rep>()};
+    policy.limits.approvalTimeout = Duration{json.at("approval_timeout_ms").get<Duration::rep>()};
+    json.at("extra_ca").get_to(policy.extraCaPem);
+    json.at("warnings").get_to(policy.warnings);
+    json.at("unsupported").get_to(policy.unsupported);
+    for (const Json& file : json.at("source_files"))
+        policy.sourceFiles.emplace_back(fromHex(file.get<std::string>()));
+    json.at("digest").get_to(policy.digest);
+    return policy;
+}
+
+} // namespace
+
+std::string_view nameOf(Verdict verdict)
+{
+    if (verdict == Verdict::Allow)
+        return "allow";
+    return verdict == Verdict::Ask ? "ask" : "deny";
+}
+
+std::string NetworkRule::text() const
+{
+    return std::string{nameOf(verdict)} + ' ' + pattern.text() + " (" + origin + ')';
+}
+
+std::string digestOf(const Policy& policy)
+{
+    return toHex(sha256(dumpJson(policyJson(policy))));
+}
+
+std::string savePolicy(const Policy& policy)
+{
+    Json json = policyJson(policy);
+    json["digest"] = policy.digest;
+    return dumpJson(json);
+}
+
+Policy restorePolicy(std::string_view snapshot)
+{
+    Json version;
+    try {
+        const Json json = parseJson(snapshot);
+        version = json.at("version");
+        if (version == snapshotVersion)
+            return policyFrom(json);
+    } catch (const std::exception& error) {
+        throw Error{ErrorCode::Storage, std::string{"a stored policy is damaged: "} + error.what()};
+    }
+    throw Error{ErrorCode::Storage, "a stored policy has format version " + dumpJson(version)
+                                        + ", which this Cordon cannot read; upgrade Cordon"};
+}
+
+} // namespace cordon

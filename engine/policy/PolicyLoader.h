@@ -1,0 +1,39 @@
+#pragma once
+
+// Everything here blocks, may run on any thread, and throws Error{Policy} for a broken file.
+
+#include "engine/base/Paths.h"
+#include "engine/policy/Policy.h"
+
+#include <optional>
+
+namespace cordon {
+
+struct PolicySources {
+    Path workspace; ///< Empty: no project layer.
+    Path file;      ///< From --policy; may be empty.
+    std::vector<std::string> agentPresets;
+    /// From flags: these override every layer, up to the administrator's cap.
+    std::optional<std::uint64_t> memoryBytes;
+    std::optional<unsigned> cpus;
+    Path administratorFile = "/etc/cordon/policy.toml";
+};
+
+[[nodiscard]] Policy loadPolicy(const Paths& paths, const PolicySources& sources);
+
+/// The warnings of one file, taken alone.
+[[nodiscard]] std::vector<std::string> checkPolicyFile(const Path& file);
+
+/// A workspace's .cordon.toml as it was at one moment.
+struct ProjectPolicy {
+    Path file;
+    std::string digest;              ///< Of its exact content, and of the certificates it names.
+    std::vector<std::string> widens; ///< The settings that count only once it is trusted.
+};
+
+/// Throws NotFound if the workspace has no such file.
+[[nodiscard]] ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sources);
+/// Trusts that content throughout the project, in place of what this workspace had trusted.
+void trustProjectPolicy(const Paths& paths, const ProjectPolicy& inspected);
+
+} // namespace cordon

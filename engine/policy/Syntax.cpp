@@ -1,0 +1,120 @@
+#include "engine/policy/Syntax.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cordon {
+namespace {
+
+constexpr int maxNesting = 16;
+constexpr std::size_t maxGlobBytes = 1024;
+
+/// The position after the TOML string that starts at `at`.
+std::size_t endOfString(std::string_view text, std::size_t at)
+{
+    const char quote = text[at];
+    const std::string triple(3, quote);
+    const bool multiline = text.substr(at).starts_with(triple);
+    for (at += multiline ? 3 : 1; at < text.size(); ++at) {
+        if (text[at] == '\\' && quote == '"')
+            ++at;
+        else if (multiline && text.substr(at).starts_with(triple))
+            return std::min(text.find_first_not_of(quote, at), text.size());
+        else if (!multiline && (text[at] == quote || text[at] == '\n'))
+            return at + 1;
+    }
+    return text.size();
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to)
+{
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at) {
+            const std::size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
+            diagonal = row[at];
+            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::optional<std::size_t> lineOfDeepNesting(std::string_view toml)
+{
+    int brackets = 0;
+    int dots = 0;
+    for (std::size_t at = 0; at < toml.size();) {
+        const char letter = toml[at];
+        if (letter == '[' || letter == '{')
+            ++brackets;
+        else if (letter == ']' || letter == '}')
+            brackets = std::max(brackets - 1, 0);
+        else if (letter == '.')
+            ++dots;
+        else if (letter == '\n' || letter == ',')
+            dots = 0;
+        if (brackets > maxNesting || dots > maxNesting)
+            return 1 + static_cast<std::size_t>(std::ranges::count(toml.substr(0, at), '\n'));
+
+        if (letter == '"' || letter == '\'')
+            at = endOfString(toml, at);
+        else
+            at = letter == '#' ? toml.find('\n', at) : at + 1;
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> nearestWord(std::string_view typed,
+                                       const std::vector<std::string>& candidates)
+{
+    const std::string word = asciiLower(typed.substr(0, 64));
+    std::optional<std::string> nearest;
+    std::size_t least = std::string::npos;
+    for (const std::string& candidate : candidates) {
+        const std::size_t distance = editDistance(word, candidate);
+        const bool part = word.size() >= 3
+                          && (candidate.find(word) != std::string::npos
+                              || word.find(candidate) != std::string::npos);
+        const std::size_t tolerated = std::clamp<std::size_t>(candidate.size() / 2, 1, 3);
+        if ((distance <= tolerated || part) && distance < least) {
+            least = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}
+
+std::string normalGlob(std::string_view typed)
+{
+    const auto reject = [typed](const std::string& problem) {
+        throw Error{ErrorCode::InvalidInput,
+                    '"' + printable(typed.substr(0, 100)) + "\" " + problem};
+    };
+    if (typed.size() > maxGlobBytes)
+        reject("is longer than " + std::to_string(maxGlobBytes) + " bytes");
+    if (typed.starts_with('!') || typed.find_first_of("[]{}") != std::string_view::npos)
+        reject("uses !, [] or {}; the wildcards are *, ? and **, and ? matches a bracket");
+    if (typed.find('\\') != std::string_view::npos)
+        reject("has a backslash; separate folders with /");
+    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
+        reject("has a control character");
+
+    auto parts = split(typed, '/');
+    const bool anchored = typed.starts_with('/') || typed.starts_with("./");
+    std::erase(parts, ".");
+    if (parts.empty())
+        reject("names no file; ** matches them all");
+    if (typed.starts_with("~/") || std::ranges::count(parts, "..") > 0)
+        reject("leaves the workspace; patterns start at its root");
+    const bool needsSlash = anchored && parts.size() == 1;
+    return (needsSlash ? "/" : "") + join(parts, "/");
+}
+
+} // namespace cordon

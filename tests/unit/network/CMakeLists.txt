@@ -1,0 +1,2 @@
+cordon_test(EgressTest cordon_network)
+cordon_test(PolicyMethodsTest cordon_network)

@@ -1,0 +1,417 @@
+#include "engine/policy/PolicyLoader.h"
+#include "engine/base/Error.h"
+#include "engine/base/Process.h"
+#include "engine/base/Text.h"
+#include "engine/policy/Decision.h"
+#include "engine/policy/Presets.h"
+#include "engine/policy/Project.h"
+#include "engine/policy/RuleStore.h"
+
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <sys/stat.h>
+
+#include <random>
+
+using namespace cordon;
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+namespace {
+
+Path sample(const char* name)
+{
+    return Path{SAMPLES} / name;
+}
+
+struct Home {
+    Home()
+    {
+        sources.workspace = makePrivateFolder(root / "shop");
+        sources.administratorFile = root / "administrator.toml";
+        makePrivateFolder(paths.config);
+    }
+
+    static void put(const Path& file, const std::string& text)
+    {
+        writeFile(file, "version = 1\n" + text);
+    }
+    void administrator(const std::string& text) const { put(sources.administratorFile, text); }
+    void user(const std::string& text) const { put(paths.config / "policy.toml", text); }
+    void project(const std::string& text) const { put(projectFile(), text); }
+    void flag(const std::string& text) { put(sources.file = root / "p.toml", text); }
+    void trust() const { trustProjectPolicy(paths, inspectProjectPolicy(paths, sources)); }
+
+    [[nodiscard]] Path projectFile() const { return sources.workspace / ".cordon.toml"; }
+    [[nodiscard]] Policy load() const { return loadPolicy(paths, sources); }
+    [[nodiscard]] Verdict verdict(const char* target) const
+    {
+        return decide(load(), parseTarget(target)).verdict;
+    }
+    [[nodiscard]] QString failure() const
+    {
+        try {
+            (void)load();
+        } catch (const Error& error) {
+            return error.code() == ErrorCode::Policy ? error.what() : "another kind of error";
+        }
+        return "no error";
+    }
+
+    QTemporaryDir folder;
+    Path root = fs::canonical(folder.path().toStdString());
+    Paths paths = Paths::under(root / "home");
+    PolicySources sources;
+};
+
+void git(const Path& folder, const std::string& words)
+{
+    runChecked("run git",
+               {.arguments = split("git -c user.name=t -c user.email=t@a.test " + words, ' '),
+                .environment = {{"GIT_CONFIG_NOSYSTEM=1"}},
+                .folder = folder});
+}
+
+void makeRepository(const Path& folder)
+{
+    git(makePrivateFolder(folder), "init");
+    git(folder, "commit --allow-empty -m first");
+}
+
+} // namespace
+
+class PolicyLoaderTest final : public QObject {
+    Q_OBJECT
+private slots:
+    void addsNothingForAnAbsentOrEmptyLayer()
+    {
+        Home home;
+        const Policy policy = home.load();
+        QCOMPARE(policy.limits.memoryBytes, 4ULL << 30);
+        QCOMPARE(policy.limits.cpus, 2U);
+        QVERIFY(policy.limits.ttl == 24h && policy.limits.approvalTimeout == 60s && !policy.sudo);
+        home.administrator("");
+        home.project("");
+        home.flag("network.allow = []");
+        QCOMPARE(home.verdict("a.test"), Verdict::Ask);
+        QVERIFY(home.load().warnings.empty());
+    }
+
+    void readsEveryKeyAndRestoresItsSnapshot()
+    {
+        Home home;
+        home.sources.file = sample("every-key.toml");
+        const Policy loaded = home.load();
+        const Policy policy = restorePolicy(savePolicy(loaded));
+        QCOMPARE(digestOf(policy), loaded.digest);
+        QCOMPARE(policy.digest, loaded.digest);
+        QCOMPARE(decide(policy, {"github.com", 443}).verdict, Verdict::Allow);
+        QCOMPARE(decide(policy, {"a.example.org", 8443}).verdict, Verdict::Allow);
+        QCOMPARE(decide(policy, {"admin.example.org", 8443}).verdict, Verdict::Ask);
+        QVERIFY(decide(policy, {"telemetry.example.com", 80}).rule.ends_with("every-key.toml:7)"));
+        QCOMPARE(decide(policy, {"model.test", 80}).target.text(), "127.0.0.1:11434");
+        QCOMPARE(policy.network.internal.at(0).text(), "wiki.example.com");
+        QCOMPARE(policy.files.locked.at(0), "deploy/**");
+        QCOMPARE(policy.files.hidden.at(0), "*.pem");
+        QCOMPARE(policy.extraCaPem, readFile(sample("company.pem")));
+        QCOMPARE(policy.limits.memoryBytes, 3ULL << 30);
+        QVERIFY(policy.sudo && policy.limits.cpus == 3 && policy.limits.ttl == 12h);
+        QVERIFY(policy.limits.approvalTimeout == 90s);
+        QCOMPARE(policy.sourceFiles.size(), 2U);
+        QCOMPARE(policy.unsupported.size(), 2U);
+
+        QString newer = savePolicy(loaded).c_str();
+        newer.replace("\"version\":1", "\"version\":2");
+        QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy(newer.toStdString()));
+        QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy("{\"version\":1}"));
+    }
+
+    void namesTheFileLineAndKey_data()
+    {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("message");
+        const auto row = [](const char* text, const char* message) {
+            QTest::newRow(message) << text << message;
+        };
+        row("[network]\nalow = []", "3: network.alow: unknown key; did you mean network.allow?");
+        row("[netwrok]", "2: netwrok: unknown key; did you mean network?");
+        row("[network]\nDENY = []", "3: network.DENY: unknown key; did you mean network.deny?");
+        row("deny = []", "2: deny: unknown key; did you mean deny, under [network]?");
+        row("[files]\npresets = []", "3: files.presets: unknown key; did you mean presets, above");
+        row("limits.timeout = '1s'",
+            "2: limits.timeout: unknown key; did you mean limits.approval");
+        row("guest.zzzzzz = 1", "2: guest.zzzzzz: unknown key; the keys here are sudo");
+        row("mirrors_from = ['true']", "2: mirrors_from: unknown key");
+        row("presets = ['gihub']",
+            "2: presets: there is no preset \"gihub\"; did you mean \"github");
+        row("network.allow = 'a.test'", "2: network.allow: expected a list");
+        row("network.deny = [\n'a.test',\n'a b']", "4: network.deny: \"a b\" is not a host");
+        row("network.allow = ['a.test/x']", "2: network.allow: \"a.test/x\" must be a host alone");
+        row("[network]\nallow = [a.test]", "3: allow: not valid TOML");
+        row("[network.routes]\na.test = 'b:1'", "3: network.routes.a: put the name in quotes");
+        row("[network.routes]\ndeny = []", "3: network.routes.deny: this key belongs under");
+        row("[network.routes]\n'a:1'='b:1'\n'A:1'='c:1'", "4: network.routes.A:1: a:1 already");
+        row("network.extra_ca = 'none.pem'", "2: network.extra_ca: cannot open");
+        row("network.extra_ca = 'p.toml'", "2: network.extra_ca: /");
+        row("files.locked = ['../x']", "2: files.locked: \"../x\" leaves the workspace");
+        row("files.hidden = ['*.{a,b}']", "2: files.hidden: \"*.{a,b}\" uses");
+        row("guest.sudo = 'false'", "2: guest.sudo: expected true or false");
+        row("limits.memory = '512'", "2: limits.memory: memory must be at least 64MiB");
+        row("limits.cpus = 0", "2: limits.cpus: cpus must be from 1");
+        row("limits.approval_timeout = '6m'", "2: limits.approval_timeout: must be at most 5m");
+        row("[[secret]]\nname = 'A'", "2: secret: needs a name, and at least one of hosts");
+    }
+
+    void namesTheFileLineAndKey()
+    {
+        QFETCH(QString, text);
+        QFETCH(QString, message);
+        Home home;
+        home.flag(text.toStdString());
+        QVERIFY2(home.failure().contains("/p.toml:" + message), qPrintable(home.failure()));
+    }
+
+    void refusesANewerVersionAndAMissingFile()
+    {
+        Home home;
+        home.sources.file = home.root / "p.toml";
+        QVERIFY(home.failure().contains("there is no policy file"));
+        writeFile(home.sources.file, "version = 2\nnovelty = 1");
+        QVERIFY(home.failure().contains("upgrade Cordon"));
+        fs::create_symlink("gone", home.sources.administratorFile);
+        QVERIFY(home.failure().contains("administrator.toml"));
+    }
+
+    void readsAFileAsPeopleSaveIt()
+    {
+        Home home;
+        writeFile(home.sources.file = home.root / "p.toml",
+                  "\xef\xbb\xbfversion = 1\r\n\r\nnetwork.deny = [' A.Test. ']\r\n"
+                  "files.locked = ['./a', 'b/', '/c/d/']\r\n");
+        QCOMPARE(home.verdict("a.test"), Verdict::Deny);
+        QCOMPARE(join(home.load().files.locked, " "), "/a b c/d");
+        writeFile(home.sources.file, std::string{"\xff\xfev\0", 4});
+        QVERIFY(home.failure().contains("UTF-16"));
+    }
+
+    void takesOnlyCertificatesFromExtraCa()
+    {
+        Home home;
+        const std::string certificate = readFile(sample("company.pem"));
+        writeFile(home.root / "ca.pem",
+                  "-----BEGIN OTHER-----\nAAAA\n-----END OTHER-----\n" + certificate);
+        home.flag("network.extra_ca = 'ca.pem'");
+        QCOMPARE(home.load().extraCaPem, certificate);
+    }
+
+    void laterLayersSetLimitsUpToTheAdministrators()
+    {
+        Home home;
+        home.user("limits = {memory = '1GiB', cpus = 1, ttl = '1h'}");
+        home.flag("limits = {memory = '8GiB', cpus = 4}\nguest.sudo = true\n"
+                  "network = {allow = ['a.test'], routes = {'m.test:80' = 'mine.test:80'}}");
+        home.sources.cpus = 6;
+        QCOMPARE(home.load().limits.memoryBytes, 8ULL << 30);
+        QVERIFY(home.load().limits.cpus == 6 && home.load().limits.ttl == 1h && home.load().sudo);
+
+        home.administrator("limits = {memory = '2GiB', cpus = 5}\nguest.sudo = false\n"
+                           "network = {ask = ['*'], routes = {'m.test:80' = 'ours.test:80'}}");
+        const Policy policy = home.load();
+        QCOMPARE(policy.limits.memoryBytes, 2ULL << 30);
+        QVERIFY(policy.limits.cpus == 5 && !policy.sudo);
+        QCOMPARE(home.verdict("a.test"), Verdict::Ask);
+        QCOMPARE(decide(policy, {"m.test", 80}).target.host, "ours.test");
+        QCOMPARE(policy.warnings.size(), 4U);
+    }
+
+    void anUntrustedProjectOnlyTightens()
+    {
+        Home home;
+        home.project("presets = ['github']\nguest.sudo = true\nfiles.locked = ['a']\n"
+                     "limits = {memory = '9GiB', cpus = 1}\n[network]\nallow = ['a.test']\n"
+                     "deny = ['d.test']\ninternal = ['*']\nextra_ca = 'unread.pem'\n"
+                     "routes = {'m.test:80' = '127.0.0.1:1'}\n[[secret]]\nname='A'\nhosts=['a']");
+        const Policy policy = home.load();
+        QCOMPARE(policy.network.rules.size(), 1U);
+        QCOMPARE(home.verdict("d.test"), Verdict::Deny);
+        QVERIFY(policy.network.internal.empty() && policy.network.routes.empty());
+        QVERIFY(!policy.sudo && policy.unsupported.empty() && policy.extraCaPem.empty());
+        QVERIFY(policy.limits.memoryBytes == 4ULL << 30 && policy.limits.cpus == 1);
+        QCOMPARE(policy.files.locked.size(), 1U);
+        QVERIFY(policy.warnings.at(0).ends_with("`cordon policy trust`"));
+    }
+
+    void trustHoldsForOneContentInOneProject()
+    {
+        Home home;
+        const std::string text = "network = {allow = ['a.test'], extra_ca = 'ca.pem'}";
+        const std::string certificate = readFile(sample("company.pem"));
+        const Path authority = home.sources.workspace / "ca.pem";
+        writeFile(authority, certificate);
+        home.project(text);
+        home.trust();
+        QCOMPARE(home.verdict("a.test"), Verdict::Allow);
+        QVERIFY(home.load().warnings.empty());
+
+        home.project(text + ' ');
+        QCOMPARE(home.verdict("a.test"), Verdict::Ask);
+        home.project(text);
+        writeFile(authority, certificate + certificate);
+        QCOMPARE(home.verdict("a.test"), Verdict::Ask);
+        writeFile(authority, certificate);
+        QCOMPARE(home.verdict("a.test"), Verdict::Allow);
+
+        fs::copy(home.sources.workspace, home.root / "copy");
+        home.sources.workspace = home.root / "copy";
+        QCOMPARE(home.verdict("a.test"), Verdict::Ask);
+    }
+
+    void refusesAProjectFileThatIsNoSmallRegularFile()
+    {
+        const Home home;
+        QCOMPARE(mkfifo(home.projectFile().c_str(), 0600), 0);
+        QVERIFY(home.failure().contains("must be a regular file"));
+        fs::remove(home.projectFile());
+        Home::put(home.root / "other.toml", "");
+        fs::create_symlink(home.root / "other.toml", home.projectFile());
+        QVERIFY(home.failure().contains("not a link"));
+        fs::remove(home.projectFile());
+
+        home.project(std::string(maxPolicyBytes, '#'));
+        QVERIFY(home.failure().contains("larger than"));
+        home.project("network.deny = [" + join(std::vector<std::string>(10'001, "'a'"), ",") + ']');
+        QVERIFY(home.failure().contains("more than 10000 entries"));
+        const std::string dottedKey = join(std::vector<std::string>(100'000, "a"), ".") + " = 1";
+        for (const char* before : {"", "# '\n", "b = \"\"\"\"x\"\"\"\"\n", "b = '\\'\n", "b = {"}) {
+            home.project(before + dottedKey);
+            QVERIFY2(home.failure().contains("nest too deep"), before);
+        }
+        home.project("a = " + std::string(100'000, '['));
+        QVERIFY(home.failure().contains(".cordon.toml:2: keys or brackets nest too deep"));
+    }
+
+    void answersEveryDamagedFileWithAPolicyError()
+    {
+        const std::string clean = readFile(sample("every-key.toml"));
+        const std::string_view letters{"[]{}\"'=.,#\\\n\r *:-+_0e\xc3\xff\0", 24};
+        std::mt19937 random{11};
+        int refused = 0;
+        for (int round = 0; round < 5000; ++round) {
+            std::string text = clean;
+            for (auto edits = 1 + random() % 3; edits > 0; --edits) {
+                const std::size_t at = random() % text.size();
+                const std::size_t removed = random() % 3;
+                text.replace(at, removed, 1, letters[random() % letters.size()]);
+            }
+            try {
+                (void)parseLayer(text, "p.toml");
+            } catch (const Error& error) {
+                QVERIFY2(QString{error.what()}.startsWith("p.toml:"), error.what());
+                ++refused;
+            }
+        }
+        QVERIFY(refused > 2500);
+    }
+
+    void aUsersRuleOverridesAPresetsDenial()
+    {
+        Home home;
+        home.sources.agentPresets = {"anthropic"};
+        QCOMPARE(home.verdict("api.anthropic.com"), Verdict::Allow);
+        QCOMPARE(home.verdict("statsig.anthropic.com"), Verdict::Deny);
+        home.project("network.ask = ['statsig.anthropic.com']");
+        QCOMPARE(home.verdict("statsig.anthropic.com"), Verdict::Deny);
+        home.user("network.allow = ['*.anthropic.com']");
+        QCOMPARE(home.verdict("statsig.anthropic.com"), Verdict::Allow);
+    }
+
+    void presetsFollowThePackageToolsMirrors()
+    {
+        Home home;
+        const Path tools = makePrivateFolder(home.root / "bin");
+        writeFile(tools / "npm", "#!/bin/sh\n[ \"$PWD\" = / ] && echo http://u:p@js.test:4873/\n",
+                  0700);
+        writeFile(tools / "list", "# mirrors\nhttps://deb.test\tpriority:1\n");
+        writeFile(tools / "apt-get", "#!/bin/sh\necho file:/x; echo mirror+file:$PATH/list/\n",
+                  0700);
+        const QByteArray path = qgetenv("PATH");
+        const auto restore = qScopeGuard([&path] { qputenv("PATH", path); });
+        qputenv("PATH", tools.c_str());
+
+        home.sources.agentPresets = presetNames();
+        const Policy policy = home.load();
+        QVERIFY(policy.warnings.empty());
+        QCOMPARE(decide(policy, {"js.test", 4873}).verdict, Verdict::Allow);
+        QCOMPARE(decide(policy, {"deb.test", 443}).verdict, Verdict::Allow);
+        const std::vector inside{*IpAddress::parse("10.0.0.1")};
+        QVERIFY(!checkAddresses(policy, {"js.test", 4873}, inside, {}));
+        QVERIFY(checkAddresses(policy, {"js.test", 22}, inside, {}));
+        QVERIFY(checkAddresses(policy, {"github.com", 443}, inside, {}));
+
+        writeFile(tools / "npm", "#!/bin/sh\nexit 3\n");
+        QCOMPARE(home.verdict("js.test:4873"), Verdict::Ask);
+        QVERIFY(home.load().warnings.at(0).starts_with("the preset npm allows no mirror"));
+    }
+
+    void aProjectIsARepositoryWithItsWorktrees()
+    {
+        const Home home;
+        const Path main = home.root / "main";
+        makeRepository(main);
+        git(main, "worktree add ../branch");
+        const Project project = projectOf(main);
+        QCOMPARE(project.name, "main");
+        QCOMPARE(projectOf(main / ".").key, project.key);
+        QCOMPARE(projectOf(makePrivateFolder(main / "src")).key, project.key);
+        QCOMPARE(projectOf(home.root / "branch").key, project.key);
+        QVERIFY(projectOf(home.root / "shop").root == home.root / "shop");
+        QVERIFY_THROWS_EXCEPTION(Error, (void)projectOf(home.root / "none"));
+    }
+
+    void aFolderCannotBorrowAProjectsIdentity()
+    {
+        const Home home;
+        const Path main = home.root / "main";
+        makeRepository(main);
+        git(main, "worktree add ../branch");
+        const Path folder = home.sources.workspace;
+        const auto isItsOwn = [&folder] { return projectOf(folder).root == folder; };
+
+        for (const char* target : {".git", ".git/worktrees/branch"}) {
+            writeFile(folder / ".git", "gitdir: " + (main / target).string() + '\n');
+            QVERIFY2(isItsOwn(), target);
+            fs::remove(folder / ".git");
+            fs::create_symlink(main / target, folder / ".git");
+            QVERIFY2(isItsOwn(), target);
+            fs::remove(folder / ".git");
+        }
+        fs::copy(main / ".git/worktrees/branch", folder / ".git", fs::copy_options::recursive);
+        writeFile(folder / ".git/commondir", (main / ".git").string());
+        writeFile(folder / ".git/gitdir", (folder / ".git").string());
+        QVERIFY(isItsOwn());
+    }
+
+    void aStoredRuleHoldsForItsOwnerAlone()
+    {
+        const Home home;
+        RuleStore first{home.paths};
+        first.add({.scope = "sandbox", .owner = "s1", .endpoint = {"a.test", 443}});
+        const auto id = first.add({.scope = "project", .owner = "p1", .endpoint = {"::2", 1}}).id;
+
+        RuleStore store{home.paths};
+        QCOMPARE(store.rulesFor("s1", "p1").size(), 2U);
+        QCOMPARE(store.rulesFor("s2", "p1").at(0).pattern.text(), "[::2]:1");
+        QVERIFY(store.rulesFor("p1", "s1").empty());
+        store.forgetSandbox("s1");
+        store.remove(id);
+        QVERIFY_THROWS_EXCEPTION(Error, store.remove(id));
+        QVERIFY(RuleStore{home.paths}.all().empty());
+
+        writeFile(home.paths.data / "rules.json", "{\"version\":2,\"rules\":[]}");
+        QVERIFY_THROWS_EXCEPTION(Error, RuleStore{home.paths});
+    }
+};
+
+QTEST_APPLESS_MAIN(PolicyLoaderTest)
+#include "PolicyLoaderTest.moc"
