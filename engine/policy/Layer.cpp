@@ -272,7 +272,10 @@ void readLimits(const Field& table, Layer& layer)
 void readVersion(const toml::table& root, const std::string& name, Layer& layer)
 {
     if (!root.contains("version")) {
-        layer.warnings.push_back(name + " names no version; start it with `version = 1`");
+        layer.warnings.push_back(name
+                                 + (root.empty()
+                                        ? " is empty, so it adds nothing"
+                                        : " names no version; start it with `version = 1`"));
         return;
     }
     const Field field{root.get("version"), &name, "version"};

@@ -96,6 +96,8 @@ private slots:
         home.flag("network.allow = []");
         QCOMPARE(home.verdict("a.test"), Verdict::Ask);
         QVERIFY(home.load().warnings.empty());
+        writeFile(home.sources.file, "");
+        QVERIFY(home.load().warnings.at(0).ends_with("p.toml is empty, so it adds nothing"));
     }
 
     void readsEveryKeyAndRestoresItsSnapshot()
