@@ -76,6 +76,18 @@ install_root() {
         --customize-hook="$fetch_kernel" "$suite" /mnt/root - <sources.list
 }
 
+# The same mirrors without their passwords. Cloud hosts name theirs in a file, which a guest lacks.
+guest_sources() {
+    local kind options uri rest
+    while read -r kind options uri rest; do
+        if [[ $uri == mirror+file:* ]]; then
+            uri=${uri#mirror+file:}
+            uri=$(awk '/^https?:/ { print $1; exit }' "${uri%/}")
+        fi
+        echo "$kind $options $uri $rest"
+    done <sources.list | sed -nE 's|://[^/]*@|://|; \|\] https?://|p'
+}
+
 adapt_root() {
     chroot root useradd --uid 1000 --user-group --home-dir /home/agent --shell /bin/bash agent
     mkdir -p root/home/agent root/workspace root/opt/agent
@@ -84,7 +96,10 @@ adapt_root() {
     printf '127.0.0.1 localhost cordon\n::1 localhost\n' >root/etc/hosts
     rm -f root/etc/{resolv.conf,machine-id} root/etc/apt/apt.conf.d/*mmdebstrap
     touch root/etc/resolv.conf
-    sed -nE 's|://[^/]*@|://|; \|\] https?://|p' sources.list >root/etc/apt/sources.list
+    guest_sources >root/etc/apt/sources.list
+    # Agents run commands in login shells, which would otherwise forget the sandbox's PATH.
+    # shellcheck disable=SC2016 # The guest's shell expands it.
+    sed -i 's/^ *PATH="/&${PATH:+$PATH:}/' root/etc/profile
     find root/dev root/run root/tmp root/var/lib/apt/lists -mindepth 1 -delete
     find root/var/log root/var/cache/apt -type f -delete
     # Every file will be root's, so a set-gid bit would grant more than it was meant to.

@@ -222,6 +222,8 @@ private slots:
             << "cordon";
         QTest::newRow("fresh bytecode")
             << "python3 -v -c 'import json' 2>&1 | grep -c 'pyc matches .*/json/__init__'" << "1";
+        QTest::newRow("login shells keep PATH")
+            << "PATH=/kept:$PATH bash -lc 'echo ${PATH%%:*}'" << "/kept";
         QTest::newRow("compiler") << "cd /tmp; echo 'int main(){return 7;}' | g++ -xc++ -; "
                                      "./a.out; echo $?"
                                   << "7";
