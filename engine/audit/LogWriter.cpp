@@ -61,10 +61,9 @@ MerkleTree signedTree(Database& database, const SigningKey& key)
     return tree;
 }
 
-Record recordOf(const Json& event, std::int64_t counter)
+Record recordOf(const Json& event)
 {
     Record record{leafOf(event), randomBytes(saltBytes), payloadOf(event)};
-    record.leaf.counter = counter;
     record.leaf.commitment = commitmentTo(record.salt, record.payload);
     return record;
 }
@@ -93,13 +92,15 @@ LogWriter::Stored LogWriter::commit(const std::vector<TimedEvent>& events)
     MerkleTree tree = m_tree;
     for (std::size_t index = 0; index < events.size(); ++index) {
         const auto& [event, time] = events[index];
-        Counters::Row& sandbox = counters.of(event.subject.id);
+        auto json = toJson(event, {tree.size() + 1, time, m_user});
+        Record record = recordOf(*json);
+        Counters::Row& sandbox = counters.of(record.leaf.sandboxId);
         if (event.reportNumber != 0 && event.reportNumber <= sandbox.report)
             continue;
         sandbox.report = std::max(sandbox.report, event.reportNumber);
-        stored[index] = toJson(event, {tree.size() + 1, time, m_user});
-        const Record record = recordOf(*stored[index], ++sandbox.counter);
+        record.leaf.counter = ++sandbox.counter;
         insertRecord(m_database, record, tree.append(record.leaf.hash()));
+        stored[index] = std::move(json);
     }
     if (tree.size() == m_tree.size())
         return stored;

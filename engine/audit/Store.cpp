@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t formatVersion = 1;
 
-// Payloads and the tree have tables of their own, so that either of the other two can lose rows
-// to retention while the remaining events stay provable.
+// Events, payloads and the tree are kept apart, so that rows of the first two can be deleted while
+// the remaining events stay provable.
 constexpr const char* schema = R"(
 CREATE TABLE signer (public_key BLOB NOT NULL) STRICT;
 CREATE TABLE events (

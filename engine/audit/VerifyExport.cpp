@@ -30,9 +30,11 @@ Json parseLine(std::string_view line)
     try {
         return parseJson(line);
     } catch (const Error&) {
-        fail(line.find('\0') == std::string_view::npos
-                 ? "it is not one whole JSON object"
-                 : "it is not UTF-8 text; if the file was saved as UTF-16, convert it back");
+        if (line.find('\0') != std::string_view::npos)
+            fail("it is not UTF-8 text; if the file was saved as UTF-16, convert it back");
+        if (line.find('\r') != std::string_view::npos)
+            fail("it holds a carriage return; lines must end in LF or CRLF");
+        fail("it is not one whole JSON object");
     }
 }
 

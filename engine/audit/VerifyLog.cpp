@@ -78,6 +78,10 @@ private:
             if (sandboxes.number(1) > m_counters[sandboxes.bytes(0)])
                 fail(m_tree.size() + 1, "was removed");
         }
+        for (const auto& [id, counter] : m_counters) {
+            if (m_database.run("SELECT counter FROM sandboxes WHERE id = ?", id) != counter)
+                throw Error{ErrorCode::Storage, "a sandbox's count of events was changed"};
+        }
         // An altered index would hide events from listings while every row stayed whole.
         Query integrity = m_database.query("PRAGMA integrity_check(1)");
         if (integrity.next() && integrity.bytes(0) != "ok")
