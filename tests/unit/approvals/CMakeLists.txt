@@ -1,0 +1,1 @@
+cordon_test(ApprovalsTest cordon_approvals)
