@@ -1,0 +1,984 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="fr">
+<context>
+    <name>EventDetail</name>
+    <message>
+        <source>The event as it is recorded</source>
+        <translation>L’événement tel qu’il est enregistré</translation>
+    </message>
+    <message>
+        <source>Show the full record</source>
+        <translation>Afficher l’enregistrement</translation>
+    </message>
+    <message>
+        <source>Hide the full record</source>
+        <translation>Masquer l’enregistrement</translation>
+    </message>
+    <message>
+        <source>Target</source>
+        <translation>Cible</translation>
+    </message>
+    <message>
+        <source>Outcome</source>
+        <translation>Issue</translation>
+    </message>
+    <message>
+        <source>Reason</source>
+        <translation>Motif</translation>
+    </message>
+    <message>
+        <source>Process, as the guest reports it</source>
+        <translation>Processus, selon l’invité</translation>
+    </message>
+    <message>
+        <source>Answered by</source>
+        <translation>Réponse de</translation>
+    </message>
+    <message>
+        <source>Sandbox</source>
+        <translation>Bac à sable</translation>
+    </message>
+    <message>
+        <source>Isolation</source>
+        <translation>Isolation</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>Source</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>Heure</translation>
+    </message>
+</context>
+<context>
+    <name>Wording</name>
+    <message>
+        <source>Starting</source>
+        <translation>Démarrage</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>Vous attend</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>En cours</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>En pause</translation>
+    </message>
+    <message>
+        <source>Stopping</source>
+        <translation>Arrêt en cours</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>Arrêté</translation>
+    </message>
+    <message>
+        <source>Hardware isolation</source>
+        <translation>Isolation matérielle</translation>
+    </message>
+    <message>
+        <source>It has a kernel of its own, kept apart by the processor.</source>
+        <translation>Il a son propre noyau, tenu à l’écart par le processeur.</translation>
+    </message>
+    <message>
+        <source>Emulated</source>
+        <translation>Émulé</translation>
+    </message>
+    <message>
+        <source>KVM is not available, so the machine is emulated. That is slower, and QEMU does not treat emulation as a security boundary.</source>
+        <translation>KVM n’est pas disponible&#xa0;: la machine est donc émulée. C’est plus lent, et QEMU ne considère pas l’émulation comme une barrière de sécurité.</translation>
+    </message>
+    <message>
+        <source>Shared kernel</source>
+        <translation>Noyau partagé</translation>
+    </message>
+    <message>
+        <source>A container shares this computer&apos;s kernel. Use it only for code that you trust.</source>
+        <translation>Un conteneur partage le noyau de cet ordinateur. Réservez-le au code de confiance.</translation>
+    </message>
+    <message>
+        <source>Blocked connection</source>
+        <translation>Connexion bloquée</translation>
+    </message>
+    <message>
+        <source>The agent tried to reach a host that is not allowed.</source>
+        <translation>L’agent a tenté de joindre un hôte non autorisé.</translation>
+    </message>
+    <message>
+        <source>Blocked write</source>
+        <translation>Écriture bloquée</translation>
+    </message>
+    <message>
+        <source>The agent tried to change a file outside its writable folders.</source>
+        <translation>L’agent a tenté de modifier un fichier hors de ses dossiers modifiables.</translation>
+    </message>
+    <message>
+        <source>Protected file</source>
+        <translation>Fichier protégé</translation>
+    </message>
+    <message>
+        <source>The agent tried to change a file that your tools run or obey.</source>
+        <translation>L’agent a tenté de modifier un fichier que vos outils exécutent ou suivent.</translation>
+    </message>
+    <message>
+        <source>Malformed message</source>
+        <translation>Message mal formé</translation>
+    </message>
+    <message>
+        <source>The guest sent Cordon something that it should never send.</source>
+        <translation>L’invité a envoyé à Cordon un message qu’il ne devrait jamais envoyer.</translation>
+    </message>
+    <message>
+        <source>Blocked</source>
+        <translation>Bloqué</translation>
+    </message>
+    <message>
+        <source>Expired</source>
+        <translation>Expiré</translation>
+    </message>
+    <message>
+        <source>Denied</source>
+        <translation>Refusé</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>Échec</translation>
+    </message>
+    <message>
+        <source>Approved</source>
+        <translation>Autorisé</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>Effectué</translation>
+    </message>
+    <message>
+        <source>Guest report</source>
+        <translation>Selon l’invité</translation>
+    </message>
+    <message>
+        <source>Reported by the guest. Cordon cannot verify it.</source>
+        <translation>Signalé par l’invité. Cordon ne peut pas le vérifier.</translation>
+    </message>
+    <message>
+        <source>You</source>
+        <translation>Vous</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Create sandbox</source>
+        <translation>Créer un bac à sable</translation>
+    </message>
+    <message>
+        <source>Start sandbox</source>
+        <translation>Démarrer</translation>
+    </message>
+    <message>
+        <source>Pause sandbox</source>
+        <translation>Mettre en pause</translation>
+    </message>
+    <message>
+        <source>Resume sandbox</source>
+        <translation>Reprendre</translation>
+    </message>
+    <message>
+        <source>Stop sandbox</source>
+        <translation>Arrêter</translation>
+    </message>
+    <message>
+        <source>Delete sandbox</source>
+        <translation>Supprimer le bac à sable</translation>
+    </message>
+    <message>
+        <source>Sandbox failure</source>
+        <translation>Panne du bac à sable</translation>
+    </message>
+    <message>
+        <source>Start engine</source>
+        <translation>Démarrer le moteur</translation>
+    </message>
+    <message>
+        <source>Stop engine</source>
+        <translation>Arrêter le moteur</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Exécuter</translation>
+    </message>
+    <message>
+        <source>Exit</source>
+        <translation>Terminer</translation>
+    </message>
+    <message>
+        <source>Write file</source>
+        <translation>Écrire un fichier</translation>
+    </message>
+    <message>
+        <source>Delete file</source>
+        <translation>Supprimer un fichier</translation>
+    </message>
+    <message>
+        <source>Rename file</source>
+        <translation>Renommer un fichier</translation>
+    </message>
+    <message>
+        <source>Create folder</source>
+        <translation>Créer un dossier</translation>
+    </message>
+    <message>
+        <source>Create link</source>
+        <translation>Créer un lien</translation>
+    </message>
+    <message>
+        <source>Set permissions</source>
+        <translation>Modifier les droits</translation>
+    </message>
+    <message>
+        <source>Set file time</source>
+        <translation>Dater un fichier</translation>
+    </message>
+    <message>
+        <source>Connect</source>
+        <translation>Se connecter</translation>
+    </message>
+    <message>
+        <source>Ask approval</source>
+        <translation>Demander l’accord</translation>
+    </message>
+    <message>
+        <source>Allow request</source>
+        <translation>Autoriser la demande</translation>
+    </message>
+    <message>
+        <source>Deny request</source>
+        <translation>Refuser la demande</translation>
+    </message>
+    <message>
+        <source>No answer</source>
+        <translation>Sans réponse</translation>
+    </message>
+    <message>
+        <source>Change policy</source>
+        <translation>Modifier la politique</translation>
+    </message>
+    <message>
+        <source>Build image</source>
+        <translation>Construire l’image</translation>
+    </message>
+    <message>
+        <source>Install agent</source>
+        <translation>Installer l’agent</translation>
+    </message>
+    <message>
+        <source>%1 wants to connect to %2.</source>
+        <translation>%1 veut se connecter à %2.</translation>
+    </message>
+    <message>
+        <source>%1 needs your approval for %2.</source>
+        <translation>%1 demande votre accord pour %2.</translation>
+    </message>
+    <message>
+        <source>MMM d, HH:mm</source>
+        <comment>date and time format</comment>
+        <translation>d MMM, HH:mm</translation>
+    </message>
+    <message>
+        <source>Refuse answer</source>
+        <translation>Rejeter la réponse</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::ActivityChart</name>
+    <message>
+        <source>%d min</source>
+        <comment>chart axis</comment>
+        <translation>%d min</translation>
+    </message>
+    <message>
+        <source>Chart of recent activity</source>
+        <translation>Graphique de l’activité récente</translation>
+    </message>
+    <message>
+        <source>Events per 5 seconds, over the last 5 minutes</source>
+        <translation>Événements par tranche de 5&#xa0;secondes, sur les 5&#xa0;dernières minutes</translation>
+    </message>
+    <message>
+        <source>Activity</source>
+        <translation>Activité</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln event(s)</source>
+        <translation>
+            <numerusform>%Ln événement</numerusform>
+            <numerusform>%Ln événements</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln blocked</source>
+        <translation>
+            <numerusform>%Ln bloqué</numerusform>
+            <numerusform>%Ln bloqués</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::Announcer</name>
+    <message>
+        <source>Review</source>
+        <translation>Examiner</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>Refuser</translation>
+    </message>
+    <message>
+        <source>A request is waiting for you</source>
+        <translation>Une demande vous attend</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::ApprovalPopup</name>
+    <message>
+        <source>Add a minute</source>
+        <translation>Ajouter une minute</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>Refuser</translation>
+    </message>
+    <message>
+        <source>Cordon: approval needed</source>
+        <translation>Cordon&#xa0;: autorisation requise</translation>
+    </message>
+    <message>
+        <source>Action</source>
+        <translation>Action</translation>
+    </message>
+    <message>
+        <source>Exact target</source>
+        <translation>Cible exacte</translation>
+    </message>
+    <message>
+        <source>Why Cordon asks</source>
+        <translation>Pourquoi Cordon vous le demande</translation>
+    </message>
+    <message>
+        <source>Process, as the guest reports it (unverified)</source>
+        <translation>Processus, selon l’invité (non vérifié)</translation>
+    </message>
+    <message>
+        <source>This request only</source>
+        <translation>Cette demande seulement</translation>
+    </message>
+    <message>
+        <source>This sandbox, until it is deleted</source>
+        <translation>Ce bac à sable, jusqu’à sa suppression</translation>
+    </message>
+    <message>
+        <source>This project, from now on</source>
+        <translation>Ce projet, désormais</translation>
+    </message>
+    <message>
+        <source>The engine is not running.</source>
+        <translation>Le moteur est arrêté.</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln connection(s) held. Nothing was sent.</source>
+        <translation>
+            <numerusform>%Ln connexion retenue. Rien n’a été envoyé.</numerusform>
+            <numerusform>%Ln connexions retenues. Rien n’a été envoyé.</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Nothing happens until you answer.</source>
+        <translation>Rien ne se passe avant votre réponse.</translation>
+    </message>
+    <message>
+        <source>Denied automatically in %1 s</source>
+        <translation>Refus automatique dans %1&#xa0;s</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln more waiting</source>
+        <translation>
+            <numerusform>%Ln autre en attente</numerusform>
+            <numerusform>%Ln autres en attente</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Click this window to enable Allow.</source>
+        <translation>Cliquez ici pour activer «&#xa0;Autoriser&#xa0;».</translation>
+    </message>
+    <message>
+        <source>Next request</source>
+        <translation>Demande suivante</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>Fermer</translation>
+    </message>
+    <message>
+        <source>Allow once</source>
+        <translation>Autoriser une fois</translation>
+    </message>
+    <message>
+        <source>Adds no rule: Cordon asks again next time.</source>
+        <translation>N’ajoute aucune règle&#xa0;: Cordon redemandera la prochaine fois.</translation>
+    </message>
+    <message>
+        <source>Allow for this sandbox</source>
+        <translation>Autoriser ce bac à sable</translation>
+    </message>
+    <message>
+        <source>Adds a rule: allow %1 in the sandbox %2.</source>
+        <translation>Ajoute une règle&#xa0;: autoriser %1 dans le bac à sable %2.</translation>
+    </message>
+    <message>
+        <source>Add the rule and allow</source>
+        <translation>Ajouter la règle et autoriser</translation>
+    </message>
+    <message>
+        <source>Allow for this project…</source>
+        <translation>Autoriser ce projet…</translation>
+    </message>
+    <message>
+        <source>Adds a rule: allow %1 in the project %2.</source>
+        <translation>Ajoute une règle&#xa0;: autoriser %1 dans le projet %2.</translation>
+    </message>
+    <message>
+        <source>This rule is permanent. Every sandbox of the project, now and later, will reach this host without asking.</source>
+        <translation>Cette règle est permanente. Tous les bacs à sable du projet, présents et futurs, joindront cet hôte sans rien demander.</translation>
+    </message>
+    <message>
+        <source>This request is no longer waiting.</source>
+        <translation>Cette demande n’est plus en attente.</translation>
+    </message>
+    <message>
+        <source>This request was allowed.</source>
+        <translation>Cette demande a été autorisée.</translation>
+    </message>
+    <message>
+        <source>This request was denied.</source>
+        <translation>Cette demande a été refusée.</translation>
+    </message>
+    <message>
+        <source>This request expired.</source>
+        <translation>Cette demande a expiré.</translation>
+    </message>
+    <message>
+        <source>What would change</source>
+        <translation>Ce qui changerait</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::ApprovalsPage</name>
+    <message>
+        <source>Approvals</source>
+        <translation>Autorisations</translation>
+    </message>
+    <message>
+        <source>Choose a request to review it. Without an answer, it is denied.</source>
+        <translation>Choisissez une demande pour l’examiner. Sans réponse, elle est refusée.</translation>
+    </message>
+    <message>
+        <source>Nothing is waiting for you.</source>
+        <translation>Rien ne vous attend.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::CreateDialog</name>
+    <message>
+        <source>Create</source>
+        <translation>Créer</translation>
+    </message>
+    <message>
+        <source>Create sandbox</source>
+        <translation>Créer un bac à sable</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>Progression</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Annuler</translation>
+    </message>
+    <message>
+        <source>A command</source>
+        <translation>Une commande</translation>
+    </message>
+    <message>
+        <source>MicroVM</source>
+        <translation>MicroVM</translation>
+    </message>
+    <message>
+        <source>Container</source>
+        <translation>Conteneur</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>Choisir…</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>Dossier</translation>
+    </message>
+    <message>
+        <source>The only folder of this computer that the sandbox can change.</source>
+        <translation>Le seul dossier de cet ordinateur que le bac à sable peut modifier.</translation>
+    </message>
+    <message>
+        <source>What to run</source>
+        <translation>À exécuter</translation>
+    </message>
+    <message>
+        <source>Isolation</source>
+        <translation>Isolation</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>Nom</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>Arguments</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>Commande</translation>
+    </message>
+    <message>
+        <source>optional</source>
+        <translation>facultatif</translation>
+    </message>
+    <message>
+        <source>Choose a folder</source>
+        <translation>Choisir un dossier</translation>
+    </message>
+    <message>
+        <source>Choose a folder, or type its full path.</source>
+        <translation>Choisissez un dossier, ou saisissez son chemin complet.</translation>
+    </message>
+    <message>
+        <source>There is no folder at %1.</source>
+        <translation>Le dossier %1 n’existe pas.</translation>
+    </message>
+    <message>
+        <source>A sandbox named %1 exists. Choose another name.</source>
+        <translation>Un bac à sable nommé %1 existe déjà. Choisissez un autre nom.</translation>
+    </message>
+    <message>
+        <source>A quote in the arguments is not closed.</source>
+        <translation>Un guillemet n’est pas refermé dans les arguments.</translation>
+    </message>
+    <message>
+        <source>Creating the sandbox…</source>
+        <translation>Création du bac à sable…</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::EngineLink</name>
+    <message>
+        <source>The engine is not running.</source>
+        <translation>Le moteur est arrêté.</translation>
+    </message>
+    <message>
+        <source>The engine stopped before it answered.</source>
+        <translation>Le moteur s’est arrêté avant de répondre.</translation>
+    </message>
+    <message>
+        <source>The engine refused.</source>
+        <translation>Le moteur a refusé.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::EngineState</name>
+    <message>
+        <source>Waiting</source>
+        <translation>En attente</translation>
+    </message>
+    <message>
+        <source>Denied automatically at %1</source>
+        <translation>Refus automatique à %1</translation>
+    </message>
+    <message>
+        <source>reported by the guest</source>
+        <translation>signalé par l’invité</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln time(s)</source>
+        <translation>
+            <numerusform>%Ln fois</numerusform>
+            <numerusform>%Ln fois</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::EventModel</name>
+    <message>
+        <source>Time</source>
+        <translation>Heure</translation>
+    </message>
+    <message>
+        <source>Sandbox</source>
+        <translation>Bac à sable</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>Source</translation>
+    </message>
+    <message>
+        <source>Action</source>
+        <translation>Action</translation>
+    </message>
+    <message>
+        <source>Target</source>
+        <translation>Cible</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>Résultat</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::MainWindow</name>
+    <message>
+        <source>Start engine</source>
+        <translation>Démarrer le moteur</translation>
+    </message>
+    <message>
+        <source>Overview</source>
+        <translation>Vue d’ensemble</translation>
+    </message>
+    <message>
+        <source>Sandboxes</source>
+        <translation>Bacs à sable</translation>
+    </message>
+    <message>
+        <source>Approvals</source>
+        <translation>Autorisations</translation>
+    </message>
+    <message>
+        <source>Violations</source>
+        <translation>Violations</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>Chronologie</translation>
+    </message>
+    <message>
+        <source>Starting the engine…</source>
+        <translation>Démarrage du moteur…</translation>
+    </message>
+    <message>
+        <source>The engine is not running.</source>
+        <translation>Le moteur est arrêté.</translation>
+    </message>
+    <message>
+        <source>What you see dates from %1. Sandboxes keep running, with their gates closed.</source>
+        <translation>Les données affichées datent de %1. Les bacs à sable continuent de tourner, accès fermés.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::OverviewPage</name>
+    <message>
+        <source>Overview</source>
+        <translation>Vue d’ensemble</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>En cours</translation>
+    </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>En attente de vous</translation>
+    </message>
+    <message>
+        <source>Blocked</source>
+        <translation>Bloqué</translation>
+    </message>
+    <message>
+        <source>Sandboxes</source>
+        <translation>Bacs à sable</translation>
+    </message>
+    <message>
+        <source>Create sandbox</source>
+        <translation>Créer un bac à sable</translation>
+    </message>
+    <message>
+        <source>No sandboxes yet.</source>
+        <translation>Aucun bac à sable pour l’instant.</translation>
+    </message>
+    <message>
+        <source>Recently blocked</source>
+        <translation>Bloqué récemment</translation>
+    </message>
+    <message>
+        <source>Nothing has been blocked.</source>
+        <translation>Rien n’a été bloqué.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::SandboxDetail</name>
+    <message>
+        <source>Stop</source>
+        <translation>Arrêter</translation>
+    </message>
+    <message>
+        <source>More actions</source>
+        <translation>Autres actions</translation>
+    </message>
+    <message>
+        <source>About this sandbox</source>
+        <translation>À propos de ce bac à sable</translation>
+    </message>
+    <message>
+        <source>Summary</source>
+        <translation>Résumé</translation>
+    </message>
+    <message>
+        <source>Activity</source>
+        <translation>Activité</translation>
+    </message>
+    <message>
+        <source>Delete…</source>
+        <translation>Supprimer…</translation>
+    </message>
+    <message>
+        <source>Command that joins this sandbox</source>
+        <translation>Commande pour rejoindre ce bac à sable</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>Copier</translation>
+    </message>
+    <message>
+        <source>Join it from a terminal</source>
+        <translation>Le rejoindre depuis un terminal</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>Dossier</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>Agent</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>Commande</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Mémoire</translation>
+    </message>
+    <message>
+        <source>Processors</source>
+        <translation>Processeurs</translation>
+    </message>
+    <message>
+        <source>Created</source>
+        <translation>Création</translation>
+    </message>
+    <message>
+        <source>Violations</source>
+        <translation>Violations</translation>
+    </message>
+    <message>
+        <source>When it ends</source>
+        <translation>À la fin</translation>
+    </message>
+    <message>
+        <source>It is kept.</source>
+        <translation>Il est conservé.</translation>
+    </message>
+    <message>
+        <source>It is deleted.</source>
+        <translation>Il est supprimé.</translation>
+    </message>
+    <message>
+        <source>Why it stopped</source>
+        <translation>Cause de l’arrêt</translation>
+    </message>
+    <message>
+        <source>Exit status</source>
+        <translation>Code de sortie</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>Suspendre</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>Reprendre</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>Démarrer</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>Supprimer</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Annuler</translation>
+    </message>
+    <message>
+        <source>Delete %1?</source>
+        <translation>Supprimer %1&#xa0;?</translation>
+    </message>
+    <message>
+        <source>Whatever runs in it ends, and its own disk is erased. Your folder and the timeline stay.</source>
+        <translation>Tout ce qui s’y exécute s’arrête et son disque est effacé. Votre dossier et la chronologie sont conservés.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::SandboxesPage</name>
+    <message>
+        <source>Sandboxes</source>
+        <translation>Bacs à sable</translation>
+    </message>
+    <message>
+        <source>Create sandbox</source>
+        <translation>Créer un bac à sable</translation>
+    </message>
+    <message>
+        <source>No sandboxes yet.</source>
+        <translation>Aucun bac à sable pour l’instant.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::Sidebar</name>
+    <message>
+        <source>Engine running</source>
+        <translation>Moteur en marche</translation>
+    </message>
+    <message>
+        <source>Engine starting</source>
+        <translation>Démarrage du moteur</translation>
+    </message>
+    <message>
+        <source>Engine stopped</source>
+        <translation>Moteur arrêté</translation>
+    </message>
+    <message>
+        <source>Pages</source>
+        <translation>Pages</translation>
+    </message>
+    <message numerus="yes">
+        <source>%1, %Ln waiting</source>
+        <translation>
+            <numerusform>%1, %Ln en attente</numerusform>
+            <numerusform>%1, %Ln en attente</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::TimelinePage</name>
+    <message>
+        <source>Timeline</source>
+        <translation>Chronologie</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>Exporter…</translation>
+    </message>
+    <message>
+        <source>Clear filter</source>
+        <translation>Effacer le filtre</translation>
+    </message>
+    <message>
+        <source>Back to the newest</source>
+        <translation>Revenir aux plus récents</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Fermer le message</translation>
+    </message>
+    <message>
+        <source>Show the events of</source>
+        <translation>Afficher les événements de</translation>
+    </message>
+    <message>
+        <source>All sandboxes</source>
+        <translation>Tous les bacs à sable</translation>
+    </message>
+    <message>
+        <source>Close the detail</source>
+        <translation>Fermer le détail</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>Chargement…</translation>
+    </message>
+    <message>
+        <source>No results for this filter.</source>
+        <translation>Aucun résultat pour ce filtre.</translation>
+    </message>
+    <message>
+        <source>No events yet.</source>
+        <translation>Aucun événement pour l’instant.</translation>
+    </message>
+    <message>
+        <source>Showing older events. New ones are not added.</source>
+        <translation>Événements anciens. Les nouveaux ne sont pas ajoutés.</translation>
+    </message>
+    <message numerus="yes">
+        <source>The latest %Ln event(s). Scroll down for more.</source>
+        <translation>
+            <numerusform>%Ln dernier événement. Faites défiler pour voir la suite.</numerusform>
+            <numerusform>Les %Ln derniers événements. Faites défiler pour voir la suite.</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln event(s)</source>
+        <translation>
+            <numerusform>%Ln événement</numerusform>
+            <numerusform>%Ln événements</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Export the timeline</source>
+        <translation>Exporter la chronologie</translation>
+    </message>
+    <message>
+        <source>JSON Lines (*.jsonl)</source>
+        <translation>JSON Lines (*.jsonl)</translation>
+    </message>
+    <message>
+        <source>Exporting…</source>
+        <translation>Exportation…</translation>
+    </message>
+    <message numerus="yes">
+        <source>Exported %Ln event(s) to %1.</source>
+        <translation>
+            <numerusform>%Ln événement exporté vers %1.</numerusform>
+            <numerusform>%Ln événements exportés vers %1.</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::ViolationsPage</name>
+    <message>
+        <source>Violations</source>
+        <translation>Violations</translation>
+    </message>
+    <message>
+        <source>Only the latest violations are counted. The timeline has them all.</source>
+        <translation>Seules les dernières violations sont comptées. La chronologie les contient toutes.</translation>
+    </message>
+    <message>
+        <source>Nothing has been blocked.</source>
+        <translation>Rien n’a été bloqué.</translation>
+    </message>
+</context>
+</TS>

@@ -1,0 +1,162 @@
+#include "ui/client/Records.h"
+
+#include "engine/base/Text.h"
+
+#include <QJsonArray>
+#include <QUrl>
+
+#include <algorithm>
+
+namespace cordon::ui {
+namespace {
+
+QString textOf(const QJsonValue& value)
+{
+    return inert(value.toString());
+}
+
+QDateTime timeOf(const QJsonValue& value)
+{
+    return QDateTime::fromString(value.toString(), Qt::ISODateWithMs);
+}
+
+QStringList textsOf(const QJsonValue& value)
+{
+    QStringList texts;
+    for (const auto& item : value.toArray())
+        texts.append(textOf(item));
+    return texts;
+}
+
+/// Look-alike letters must not pass for a familiar host.
+QString targetOf(const QJsonValue& resource)
+{
+    QString name = textOf(resource["name"]);
+    const bool ascii = std::ranges::all_of(name, [](QChar unit) { return unit.unicode() < 0x80; });
+    if (ascii || resource["type"].toString() != "host")
+        return name;
+    const QString host = name.section(':', 0, 0);
+    const QByteArray punycode = QUrl::toAce(host);
+    return QString::fromLatin1(punycode.isEmpty() ? QUrl::toPercentEncoding(host) : punycode)
+           + name.mid(host.size());
+}
+
+QString commandLineOf(QStringList words)
+{
+    if (words.size() == 3 && words[0] == "bash" && words[1] == "-c")
+        return words[2];
+    for (QString& word : words) {
+        if (word.isEmpty() || word.contains(' '))
+            word = '\'' + word.replace('\'', "'\\''") + '\'';
+    }
+    return words.join(' ');
+}
+
+/// Names are in the order of the enumerators.
+template <typename Enum>
+Enum enumOf(const QJsonValue& value, const QStringList& names, Enum unknown)
+{
+    const qsizetype index = names.indexOf(value.toString());
+    return index < 0 ? unknown : static_cast<Enum>(index);
+}
+
+} // namespace
+
+QString inert(const QString& text)
+{
+    return QString::fromStdString(printable(text.toStdString()));
+}
+
+QString inertLines(const QString& text)
+{
+    QStringList lines = text.split('\n');
+    for (QString& line : lines)
+        line = inert(line);
+    return lines.join('\n');
+}
+
+QString sentence(const QString& words)
+{
+    QString text = inert(words.simplified());
+    if (text.isEmpty())
+        return text;
+    // A file's name or a host keeps its case.
+    const QString first = text.section(' ', 0, 0);
+    if (std::ranges::all_of(first, [](QChar unit) { return unit.isLetter(); }))
+        text[0] = text[0].toUpper();
+    return text.endsWith('.') || text.endsWith('?') ? text : text + '.';
+}
+
+QString plainToolTip(const QString& text)
+{
+    return "<qt>" + shortened(text, 1000).toHtmlEscaped() + "</qt>";
+}
+
+QString shortened(const QString& text, qsizetype maxLength)
+{
+    return text.size() > maxLength ? text.left(maxLength) + QChar{0x2026} : text;
+}
+
+Sandbox Sandbox::from(const QJsonObject& json)
+{
+    const QJsonValue exitStatus = json["exit_status"];
+    return {.id = json["id"].toString(),
+            .name = textOf(json["name"]),
+            .state = enumOf(json["state"],
+                            {"starting", "running", "paused", "stopping", "stopped", "removed"},
+                            State::Running),
+            .workspace = textOf(json["workspace"]),
+            .agent = textOf(json["agent"]),
+            .command = commandLineOf(textsOf(json["command"])),
+            .isolation = textOf(json["isolation_level"]),
+            .memoryBytes = json["memory_bytes"].toInteger(),
+            .cpus = json["cpus"].toInt(),
+            .keep = json["keep"].toBool(),
+            .createdAt = timeOf(json["created_at"]),
+            .exitStatus = exitStatus.isDouble() ? std::optional{exitStatus.toInt()} : std::nullopt,
+            .endReason = sentence(json["end_reason"].toString()),
+            .waiting = json["waiting"].toInt(),
+            .violations = json["violations"].toInt()};
+}
+
+Approval Approval::from(const QJsonObject& json)
+{
+    return {.id = json["id"].toString(),
+            .requestHash = json["request_hash"].toString(),
+            .status = enumOf(json["status"], {"pending", "approved", "denied", "expired"},
+                             Status::Expired),
+            .sandbox = textOf(json["sandbox"]),
+            .project = textOf(json["project"]),
+            .action = textOf(json["action"]),
+            .target = targetOf(json["resource"]),
+            .reason = sentence(json["reason"].toString()),
+            .process = textOf(json["process"]),
+            .hasDetail = json["detail"].isNull() || !json["detail"].toString().isEmpty(),
+            .waiting = json["waiting"].toInt(1),
+            .scopes = textsOf(json["scopes"]),
+            .createdAt = timeOf(json["created_at"]),
+            .expiresAt = timeOf(json["expires_at"]),
+            .extendable = json["extendable"].toBool()};
+}
+
+AuditEvent AuditEvent::from(const QJsonObject& json)
+{
+    return {.seq = json["seq"].toInteger(),
+            .time = timeOf(json["timestamp"]),
+            .source = textOf(json["source"]),
+            .action = textOf(json["action"]),
+            .target = targetOf(json["resource"]),
+            .sandbox = textOf(json["sandbox_info"]["name"]),
+            .sandboxId = json["sandbox_info"]["sandbox_id"].toString(),
+            .isolation = textOf(json["sandbox_info"]["isolation_level"]),
+            .violation = textOf(json["violation"]),
+            .status = textOf(json["result"]["status"]),
+            .output = sentence(json["result"]["output"].toString()),
+            .approvalStatus = textOf(json["approval_status"]),
+            .approvalBy = textOf(json["approval_by"]),
+            .process = textOf(json["input_params"]["process"]),
+            .reportedByGuest = json["input_params"]["reported_by"].toString() == "guest",
+            .json = json};
+}
+
+} // namespace cordon::ui

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <QDateTime>
+#include <QJsonObject>
+#include <QStringList>
+
+#include <optional>
+
+// The API's objects as values. Parsing makes every string that is shown inert, so no page has to.
+namespace cordon::ui {
+
+/// Untrusted text as one line, with controls and invisible marks spelled out.
+[[nodiscard]] QString inert(const QString& text);
+/// The same, but lines stay lines.
+[[nodiscard]] QString inertLines(const QString& text);
+/// The engine's words, which begin in lower case, as an inert sentence.
+[[nodiscard]] QString sentence(const QString& words);
+/// A tool tip that shows `text` as it is. Qt would otherwise guess whether it is markup.
+[[nodiscard]] QString plainToolTip(const QString& text);
+[[nodiscard]] QString shortened(const QString& text, qsizetype maxLength);
+
+struct Sandbox {
+    enum class State { Starting, Running, Paused, Stopping, Stopped, Removed };
+
+    QString id;
+    QString name;
+    State state = State::Stopped;
+    QString workspace;
+    QString agent;
+    QString command;
+    QString isolation;
+    qint64 memoryBytes = 0;
+    int cpus = 0;
+    bool keep = false;
+    QDateTime createdAt;
+    std::optional<int> exitStatus;
+    QString endReason;
+    int waiting = 0;
+    int violations = 0;
+    /// Its latest event in words, if the window saw one.
+    QString activity;
+
+    [[nodiscard]] static Sandbox from(const QJsonObject& json);
+};
+
+struct Approval {
+    enum class Status { Pending, Approved, Denied, Expired };
+
+    QString id;
+    QString requestHash;
+    Status status = Status::Pending;
+    QString sandbox;
+    QString project;
+    QString action;
+    /// An international host is in punycode.
+    QString target;
+    QString reason;
+    /// The guest's claim.
+    QString process;
+    /// Whether it comes with a text, such as a diff, that must be read before a yes.
+    bool hasDetail = false;
+    int waiting = 1;
+    QStringList scopes;
+    QDateTime createdAt;
+    QDateTime expiresAt;
+    bool extendable = false;
+
+    [[nodiscard]] static Approval from(const QJsonObject& json);
+};
+
+struct AuditEvent {
+    qint64 seq = 0;
+    QDateTime time;
+    QString source;
+    QString action;
+    QString target;
+    QString sandbox;
+    QString sandboxId;
+    QString isolation;
+    QString violation;
+    QString status;
+    QString output;
+    QString approvalStatus;
+    QString approvalBy;
+    QString process;
+    bool reportedByGuest = false;
+    /// As the engine sent it: not inert.
+    QJsonObject json;
+
+    [[nodiscard]] static AuditEvent from(const QJsonObject& json);
+};
+
+} // namespace cordon::ui

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "ui/client/Records.h"
+
+#include <QAbstractTableModel>
+
+class QTimer;
+
+namespace cordon::ui {
+
+class EngineState;
+
+/// A bounded stretch of the log, newest first. It follows the log until paging back pushes the
+/// newest rows out.
+class EventModel final : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    enum Column {
+        TimeColumn,
+        SandboxColumn,
+        SourceColumn,
+        ActionColumn,
+        TargetColumn,
+        ResultColumn
+    };
+    static constexpr int pageRows = 200;
+    static constexpr int maxRows = 2000;
+
+    EventModel(EngineState& engine, QObject* parent);
+
+    /// Shows the newest events of a sandbox, by name or id, or of all if that is empty.
+    void show(const QString& sandbox);
+    void loadOlder();
+
+    [[nodiscard]] const QString& sandbox() const { return m_sandbox; }
+    [[nodiscard]] bool isLive() const { return m_live; }
+    [[nodiscard]] bool isLoading() const { return m_loading; }
+    [[nodiscard]] bool hasOlder() const { return m_hasOlder; }
+    [[nodiscard]] const QList<AuditEvent>& events() const { return m_events; }
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation,
+                                      int role) const override;
+
+signals:
+    /// The rows, or what the accessors say, have settled after a change.
+    void changed();
+    void failed(const QString& error);
+
+private:
+    void request(std::optional<qint64> before);
+    void appendOlder(const QList<AuditEvent>& page);
+    void queue(const AuditEvent& event);
+    void flush();
+    void drop(int first, int count);
+
+    EngineState& m_engine;
+    QTimer* m_flush;
+    QString m_sandbox;
+    QList<AuditEvent> m_events;
+    /// Oldest first. A burst enters the table as one change.
+    QList<AuditEvent> m_arrived;
+    /// Tells the reply that is awaited from those overtaken.
+    int m_request = 0;
+    bool m_wanted = false;
+    bool m_loading = false;
+    bool m_live = true;
+    bool m_hasOlder = false;
+};
+
+} // namespace cordon::ui

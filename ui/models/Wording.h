@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/client/Records.h"
+#include "ui/theme/Theme.h"
+
+#include <QCoreApplication>
+
+namespace cordon::ui {
+
+/// A colour never stands alone: it comes with an icon and a word.
+struct Status {
+    QString word;
+    QString icon;
+    Token tone = Token::Muted;
+    QString explanation;
+};
+
+/// The API's names in the user's words. A name from a newer engine is shown as it is.
+class Wording {
+    Q_DECLARE_TR_FUNCTIONS(Wording)
+public:
+    [[nodiscard]] static Status state(const Sandbox& sandbox);
+    [[nodiscard]] static Status isolation(const QString& level);
+    [[nodiscard]] static Status violation(const QString& kind);
+    [[nodiscard]] static Status result(const AuditEvent& event);
+    [[nodiscard]] static Status source(const AuditEvent& event);
+    [[nodiscard]] static QString action(const QString& action);
+    /// A sentence in which %1 stands for the sandbox and %2 for the target.
+    [[nodiscard]] static QString requestPattern(const Approval& approval);
+    /// The time of day, or the date too if that is not today.
+    [[nodiscard]] static QString moment(const QDateTime& time);
+};
+
+} // namespace cordon::ui

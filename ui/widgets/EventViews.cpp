@@ -1,0 +1,147 @@
+#include "ui/widgets/EventViews.h"
+
+#include "ui/models/EventModel.h"
+#include "ui/widgets/Parts.h"
+
+#include <QHeaderView>
+#include <QJsonDocument>
+#include <QLocale>
+#include <QPlainTextEdit>
+#include <QScrollBar>
+
+namespace cordon::ui {
+
+EventTable::EventTable(const char* name, const QString& accessibleName, EventModel& model,
+                       Scope scope)
+    : m_model{model}, m_scope{scope}
+{
+    setObjectName(name);
+    setAccessibleName(accessibleName);
+    setProperty("look", "bare");
+    setModel(&model);
+    setShowGrid(false);
+    setWordWrap(false);
+    setTextElideMode(Qt::ElideMiddle);
+    setTabKeyNavigation(false);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
+    setVerticalScrollMode(ScrollPerItem);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    verticalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(controlHeight());
+    horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    horizontalHeader()->setDefaultSectionSize(48);
+    horizontalHeader()->setSectionsClickable(false);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    horizontalHeader()->setSectionResizeMode(EventModel::TargetColumn, QHeaderView::Stretch);
+
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this](int value) {
+        if (value > 0 && value == verticalScrollBar()->maximum())
+            m_model.loadOlder();
+    });
+    connect(&model, &EventModel::changed, this, &EventTable::fitColumns);
+    connect(&model, &EventModel::rowsInserted, this, [this](const auto&, int first, int last) {
+        if (first == 0 && verticalScrollBar()->value() > 0)
+            holdPosition(last + 1);
+    });
+    connect(&model, &EventModel::rowsRemoved, this, [this](const auto&, int first, int last) {
+        if (first == 0)
+            holdPosition(-last - 1);
+    });
+}
+
+void EventTable::holdPosition(int rowsAdded)
+{
+    const int top = verticalScrollBar()->value() + rowsAdded;
+    if (rowsAdded > 0)
+        updateGeometries();
+    verticalScrollBar()->setValue(top);
+}
+
+void EventTable::resizeEvent(QResizeEvent* event)
+{
+    QTableView::resizeEvent(event);
+    fitColumns();
+}
+
+void EventTable::fitColumns()
+{
+    const int letter = fontMetrics().averageCharWidth();
+    const int top = std::max(0, rowAt(0));
+    const int end = std::min(m_model.rowCount(), top + 40);
+    int spare = viewport()->width() - 22 * letter;
+    // In the order of their worth.
+    for (const int field :
+         {EventModel::ResultColumn, EventModel::TimeColumn, EventModel::ActionColumn,
+          EventModel::SourceColumn, EventModel::SandboxColumn}) {
+        const QString title = m_model.headerData(field, Qt::Horizontal, Qt::DisplayRole).toString();
+        int text = fontMetrics().horizontalAdvance(title);
+        for (int line = top; line < end; ++line) {
+            const QString cell = m_model.index(line, field).data().toString();
+            text = std::max(text, fontMetrics().horizontalAdvance(cell));
+        }
+        // Columns only grow, so that live rows do not make them jump.
+        const int padding = field == EventModel::ResultColumn ? 48 : 24;
+        const int wanted = std::max(columnWidth(field), std::min(text, 24 * letter) + padding);
+        const bool optional =
+            field == EventModel::SandboxColumn || field == EventModel::SourceColumn;
+        const bool redundant = field == EventModel::SandboxColumn && m_scope == Scope::OneSandbox;
+        setColumnHidden(field, redundant || (optional && wanted > spare));
+        setColumnWidth(field, wanted);
+        spare -= wanted;
+    }
+}
+
+EventDetail::EventDetail(QWidget* corner)
+    : m_title{new Text{{}, Type::Section}}, m_result{new Badge}, m_explanation{new Text},
+      m_origin{new Text{{}, Type::Body, Token::Warning}}, m_facts{new Facts{Qt::Vertical}},
+      m_record{codeView(tr("The event as it is recorded"))}
+{
+    setObjectName("eventDetail");
+    setProperty("look", "card");
+    setFixedWidth(300);
+    m_record->hide();
+    QPushButton* reveal = button("showRecord", tr("Show the full record"));
+    connect(reveal, &QPushButton::clicked, this, [this, reveal] {
+        m_record->setVisible(m_record->isHidden());
+        reveal->setText(m_record->isHidden() ? tr("Show the full record")
+                                             : tr("Hide the full record"));
+    });
+
+    QBoxLayout* top = row(8, {column(4, {m_title, m_result})});
+    if (corner != nullptr)
+        top->addWidget(corner, 0, Qt::AlignTop);
+    QBoxLayout* content =
+        column(12, {top, m_explanation, m_origin, m_facts, reveal, m_record, Stretch{}});
+    content->setContentsMargins(12, 12, 12, 12);
+    fill(this, column(0, {scrolling(content)}), 4);
+}
+
+void EventDetail::setEvent(const AuditEvent& event)
+{
+    const bool blocked = !event.violation.isEmpty();
+    const Status kind = Wording::violation(event.violation);
+    const Status source = Wording::source(event);
+    m_title->setText(blocked ? kind.word : Wording::action(event.action));
+    m_result->setStatus(Wording::result(event));
+    m_explanation->setText(kind.explanation);
+    m_explanation->setVisible(!kind.explanation.isEmpty());
+    m_origin->setText(source.explanation);
+    m_origin->setVisible(event.reportedByGuest);
+    const QDateTime time = event.time.toLocalTime();
+    m_facts->set({
+        {tr("Target"), event.target, Type::Code},
+        {event.status == "success" ? tr("Outcome") : tr("Reason"), event.output},
+        {tr("Process, as the guest reports it"), shortened(event.process, 1000), Type::Code},
+        {tr("Answered by"), event.approvalBy},
+        {tr("Sandbox"), event.sandbox},
+        {tr("Isolation"), Wording::isolation(event.isolation).word},
+        {tr("Source"), event.reportedByGuest ? QString{} : source.word},
+        {tr("Time"),
+         QLocale{}.toString(time.date(), QLocale::LongFormat) + ", " + time.toString("HH:mm:ss")},
+    });
+    m_record->setPlainText(inertLines(QString::fromUtf8(QJsonDocument{event.json}.toJson())));
+}
+
+} // namespace cordon::ui

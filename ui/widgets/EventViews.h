@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ui/client/Records.h"
+
+#include <QCoreApplication>
+#include <QFrame>
+#include <QTableView>
+
+class QPlainTextEdit;
+
+namespace cordon::ui {
+
+class Badge;
+class EventModel;
+class Facts;
+class Text;
+
+/// An EventModel's rows. It pages back as the user scrolls, holds still under new rows, and
+/// gives up its lesser columns when narrow.
+class EventTable final : public QTableView {
+public:
+    enum class Scope { AllSandboxes, OneSandbox };
+
+    EventTable(const char* name, const QString& accessibleName, EventModel& model, Scope scope);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void fitColumns();
+    void holdPosition(int rowsAdded);
+
+    EventModel& m_model;
+    Scope m_scope;
+};
+
+/// One event in full.
+class EventDetail final : public QFrame {
+    Q_DECLARE_TR_FUNCTIONS(EventDetail)
+public:
+    /// `corner`, if any, sits beside the title.
+    explicit EventDetail(QWidget* corner = nullptr);
+
+    void setEvent(const AuditEvent& event);
+
+private:
+    Text* m_title;
+    Badge* m_result;
+    Text* m_explanation;
+    Text* m_origin;
+    Facts* m_facts;
+    QPlainTextEdit* m_record;
+};
+
+} // namespace cordon::ui
