@@ -53,6 +53,13 @@
     </message>
 </context>
 <context>
+    <name>Parts</name>
+    <message>
+        <source>Choices</source>
+        <translation>Choix</translation>
+    </message>
+</context>
+<context>
     <name>Wording</name>
     <message>
         <source>Starting</source>
@@ -387,10 +394,6 @@
         <source>This project, from now on</source>
         <translation>Ce projet, désormais</translation>
     </message>
-    <message>
-        <source>The engine is not running.</source>
-        <translation>Le moteur est arrêté.</translation>
-    </message>
     <message numerus="yes">
         <source>%Ln connection(s) held. Nothing was sent.</source>
         <translation>
@@ -602,10 +605,6 @@
 <context>
     <name>cordon::ui::EngineState</name>
     <message>
-        <source>Waiting</source>
-        <translation>En attente</translation>
-    </message>
-    <message>
         <source>Denied automatically at %1</source>
         <translation>Refus automatique à %1</translation>
     </message>
@@ -619,6 +618,10 @@
             <numerusform>%Ln fois</numerusform>
             <numerusform>%Ln fois</numerusform>
         </translation>
+    </message>
+    <message>
+        <source>Review…</source>
+        <translation>Examiner…</translation>
     </message>
 </context>
 <context>

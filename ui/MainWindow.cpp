@@ -18,17 +18,17 @@ MainWindow::MainWindow(EngineState& engine, Prompter::Manner manner)
     : m_engine{engine}, m_prompter{engine, manner}, m_sidebar{new Sidebar{engine.link()}},
       m_pages{new QStackedWidget},
       m_restart{button("restartEngine", tr("Start engine"), "primary")},
-      m_stale{new Notice{"stale", m_restart}}, m_banner{new QWidget},
+      m_stale{new Notice{"stale", m_restart}},
       m_start{button("startEngine", tr("Start engine"), "primary")},
       m_absent{new EmptyState{"power", {}, m_start}}
 {
     setWindowTitle("Cordon");
     setMinimumSize(960, 600);
     resize(1200, 760);
-    fill(m_banner, column(0, {m_stale}), 0);
-    m_banner->layout()->setContentsMargins(24, 16, 24, 8);
+    m_stale->setProperty("look", "strip");
+    m_stale->layout()->setContentsMargins(24, 12, 24, 12);
     auto* content = new QWidget;
-    fill(content, column(0, {m_banner, Grow{m_pages}, Grow{m_absent}}), 0);
+    fill(content, column(0, {m_stale, Grow{m_pages}, Grow{m_absent}}), 0);
     fill(this, row(0, {m_sidebar, Grow{content}}), 0);
     connect(m_sidebar, &Sidebar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
     addPages();
@@ -104,8 +104,8 @@ void MainWindow::showEngineState()
     m_absent->setText(words.join(' '));
     words.append(tr("What you see dates from %1. Sandboxes keep running, with their gates closed.")
                      .arg(Wording::moment(m_staleSince)));
-    m_stale->say(link.isUp() ? QString{} : words.join(' '), Token::Warning);
-    m_banner->setVisible(m_wasUp && !link.isUp());
+    m_stale->say(m_wasUp && !link.isUp() ? words.join(' ') : QString{}, Token::Warning);
+
     m_pages->setVisible(m_wasUp);
     m_absent->setVisible(!m_wasUp);
     m_start->setVisible(!starting);

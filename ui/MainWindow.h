@@ -37,7 +37,6 @@ private:
     QStackedWidget* m_pages;
     QPushButton* m_restart;
     Notice* m_stale;
-    QWidget* m_banner;
     QPushButton* m_start;
     EmptyState* m_absent;
     bool m_wasUp = false;

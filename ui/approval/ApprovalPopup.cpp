@@ -31,7 +31,8 @@ ApprovalPopup::ApprovalPopup(EngineState& engine, Approval request)
       m_extend{button("extend", tr("Add a minute"), "quiet")}, m_next{button("next", {})},
       m_deny{button("deny", tr("Deny"))}, m_allow{button("allow", {}, "primary")}
 {
-    setWindowFlags(Qt::Dialog | Qt::WindowStaysOnTopHint);
+    // Not a dialog: a window manager hides those with the main window.
+    setWindowFlags(Qt::Window | Qt::WindowStaysOnTopHint);
     setAttribute(Qt::WA_ShowWithoutActivating);
     setAttribute(Qt::WA_QuitOnClose, false);
     setWindowTitle(tr("Cordon: approval needed"));
@@ -153,8 +154,6 @@ void ApprovalPopup::connectControls()
     connect(m_next, &QPushButton::clicked, this, &ApprovalPopup::finished);
     connect(&m_engine, &EngineState::approvalEnded, this, &ApprovalPopup::conclude);
     connect(&m_engine, &EngineState::approvalsChanged, this, &ApprovalPopup::follow);
-    connect(&m_engine.link(), &EngineLink::stateChanged, this,
-            [this] { end(tr("The engine is not running."), Token::Warning); });
 }
 
 QString ApprovalPopup::scope() const
@@ -194,11 +193,11 @@ void ApprovalPopup::refresh()
     const bool over = m_step == Step::Over;
     const int others = m_engine.approvals().rowCount()
                        - (m_engine.approvals().find(m_request.id) != nullptr ? 1 : 0);
-    m_effect->setText(
-        m_request.action == "network.connect"
-            ? tr("%Ln connection(s) held. Nothing was sent.", nullptr, m_request.waiting)
-            : tr("Nothing happens until you answer."));
     if (!over) {
+        m_effect->setText(
+            m_request.action == "network.connect"
+                ? tr("%Ln connection(s) held. Nothing was sent.", nullptr, m_request.waiting)
+                : tr("Nothing happens until you answer."));
         m_countdown->setText(tr("Denied automatically in %1 s").arg(secondsLeft()));
         m_countdown->setTone(secondsLeft() <= 10 ? Token::Danger : Token::Muted);
     }
@@ -307,6 +306,7 @@ void ApprovalPopup::end(const QString& outcome, Token tone)
         emit finished();
         return;
     }
+    m_effect->clear();
     m_countdown->setText(outcome);
     m_countdown->setTone(tone);
     refresh();

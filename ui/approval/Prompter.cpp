@@ -21,8 +21,6 @@ Prompter::Prompter(EngineState& engine, Manner manner) : m_engine{engine}
     }
     connect(&engine, &EngineState::approvalsChanged, this, &Prompter::advance,
             Qt::QueuedConnection);
-    connect(&engine.link(), &EngineLink::stateChanged, this, &Prompter::advance,
-            Qt::QueuedConnection);
 }
 
 Prompter::~Prompter()
@@ -33,10 +31,11 @@ Prompter::~Prompter()
 void Prompter::review(const QString& approvalId)
 {
     const Approval* request = m_engine.approvals().find(approvalId);
-    if (request == nullptr || !m_engine.link().isUp())
+    if (request == nullptr)
         return;
     if (!m_popup || m_popup->request().id != approvalId)
         open(*request);
+    m_popup->showNormal();
     m_popup->raise();
     m_popup->activateWindow();
 }
@@ -51,7 +50,7 @@ void Prompter::retire()
 void Prompter::advance()
 {
     const QList<Approval>& pending = m_engine.approvals().records();
-    const bool asking = !m_retired && m_engine.link().isUp() && !pending.isEmpty();
+    const bool asking = !m_retired && !pending.isEmpty();
     if (m_announcer == nullptr) {
         if (asking && !m_popup)
             open(pending.first());

@@ -60,10 +60,10 @@ Row rowOf(const Approval& approval)
 {
     return {
         .icon = "bell",
-        .tone = Token::Warning,
+        .tone = Token::Accent,
         .title = Wording::requestPattern(approval).arg(approval.sandbox, approval.target),
         .subtitle = approval.reason,
-        .status = EngineState::tr("Waiting"),
+        .status = EngineState::tr("Review…"),
         .note =
             EngineState::tr("Denied automatically at %1").arg(Wording::moment(approval.expiresAt))};
 }
@@ -75,7 +75,7 @@ Row rowOf(const ViolationGroup& group)
     const QString origin = event.reportedByGuest ? EngineState::tr("reported by the guest") : "";
     return {.icon = kind.icon,
             .tone = kind.tone,
-            .title = event.target.isEmpty() ? kind.word : event.target,
+            .title = event.target.isEmpty() ? kind.word : shortened(event.target, 500),
             .titleType = Type::Code,
             .subtitle = dotted({kind.word, origin, event.sandbox}),
             .status = EngineState::tr("%Ln time(s)", nullptr, group.count),
@@ -86,6 +86,11 @@ EngineState::EngineState(EngineLink& link) : m_link{link}
 {
     connect(&link, &EngineLink::cameUp, this, &EngineState::load);
     connect(&link, &EngineLink::notified, this, &EngineState::take);
+    // Only the engine that raised a request can take its answer.
+    connect(&link, &EngineLink::stateChanged, this, [this] {
+        m_approvals.replaceAll({});
+        emit approvalsChanged();
+    });
 }
 
 int EngineState::violationCount(const QString& kind) const
@@ -104,9 +109,7 @@ void EngineState::load()
         m_sandboxes.replaceAll(recordsOf<Sandbox>(reply.result["sandboxes"]));
         emit sandboxesChanged();
     });
-    // A request from before the engine went away must not be offered again.
-    m_approvals.replaceAll({});
-    emit approvalsChanged();
+
     m_link.call("approval.list", {}, this, [this](const Reply& reply) {
         m_approvals.replaceAll(recordsOf<Approval>(reply.result["approvals"]));
         emit approvalsChanged();
@@ -170,7 +173,9 @@ void EngineState::apply(const AuditEvent& event)
     const Sandbox* known = m_sandboxes.find(event.sandboxId);
     if (known != nullptr && event.source == "agent") {
         Sandbox sandbox = *known;
-        sandbox.activity = dotted({Wording::action(event.action), shortened(event.target, 200)});
+        const QString deed = event.violation.isEmpty() ? Wording::action(event.action)
+                                                       : Wording::violation(event.violation).word;
+        sandbox.activity = dotted({deed, shortened(event.target, 200)});
         m_sandboxes.put(sandbox);
     }
     if (!event.violation.isEmpty() && m_earlyViolations) {

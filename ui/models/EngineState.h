@@ -17,7 +17,7 @@ struct ViolationGroup {
 [[nodiscard]] Row rowOf(const ViolationGroup& group);
 
 /// The window's live copy of what the engine knows, shared by the pages. While the engine is
-/// away it keeps the last state seen.
+/// away it keeps the last state seen, but for pending requests.
 class EngineState final : public QObject {
     Q_OBJECT
 public:

@@ -10,7 +10,6 @@
 #include <QProgressBar>
 #include <QRandomGenerator>
 #include <QRegularExpression>
-#include <QStyledItemDelegate>
 
 #include <utility>
 
@@ -82,8 +81,8 @@ std::optional<QStringList> splitWords(const QString& line)
 CreateDialog::CreateDialog(EngineState& engine, QWidget* parent)
     : QDialog{parent}, m_engine{engine},
       m_suffix{QString::number(QRandomGenerator::global()->bounded(0x1000, 0x10000), 16)},
-      m_folder{new QLineEdit}, m_agent{new QComboBox}, m_commandLabel{label({})},
-      m_command{new QLineEdit}, m_tier{new QComboBox},
+      m_folder{new QLineEdit}, m_agent{comboBox()}, m_commandLabel{label({})},
+      m_command{new QLineEdit}, m_tier{comboBox()},
       m_tierNote{new Text{{}, Type::Caption, Token::Muted}}, m_name{new QLineEdit},
       m_error{new Notice{"createError"}}, m_progress{new QWidget},
       m_step{new Text{{}, Type::Body, Token::Muted}},
@@ -106,6 +105,9 @@ CreateDialog::CreateDialog(EngineState& engine, QWidget* parent)
                      row(8, {Stretch{}, cancel, m_create})}),
          24);
     layout()->setSizeConstraint(QLayout::SetNoConstraint);
+    // Enter presses the focused button, and from a field it creates.
+    for (QPushButton* control : findChildren<QPushButton*>())
+        control->setAutoDefault(true);
     m_create->setDefault(true);
     m_folder->setFocus();
 
@@ -126,8 +128,7 @@ QWidget* CreateDialog::makeForm()
     m_agent->addItem(tr("A command"), QString{});
     m_tier->addItem(tr("MicroVM"), "microvm");
     m_tier->addItem(tr("Container"), "container");
-    for (QComboBox* choice : {m_agent, m_tier})
-        choice->setItemDelegate(new QStyledItemDelegate{choice});
+
     QPushButton* choose = button("browse", tr("Choose…"));
     connect(choose, &QPushButton::clicked, this, &CreateDialog::browse);
     QBoxLayout* place = row(8, {field(label(tr("Folder")), m_folder, "folder"), choose});

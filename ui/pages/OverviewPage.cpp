@@ -58,11 +58,10 @@ OverviewPage::OverviewPage(EngineState& engine) : m_engine{engine}
 {
     auto* lists = new QWidget;
     fill(lists, row(16, {Grow{makeSandboxes()}, Grow{makeViolations()}}), 0);
-    lists->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    fill(this,
-         column(16, {heading(tr("Overview")), makeFigures(), Grow{new ActivityChart{engine}},
-                     Grow{lists}}),
-         24);
+    QBoxLayout* page = column(
+        16, {heading(tr("Overview")), makeFigures(), Grow{new ActivityChart{engine}}, Grow{lists}});
+    page->setContentsMargins(24, 24, 24, 24);
+    fill(this, column(0, {scrolling(page)}), 0);
 }
 
 QLayout* OverviewPage::makeFigures()

@@ -7,7 +7,6 @@
 
 #include <QComboBox>
 #include <QFileDialog>
-#include <QStyledItemDelegate>
 
 namespace cordon::ui {
 namespace {
@@ -19,12 +18,13 @@ constexpr int maxFilterChoices = 300;
 TimelinePage::TimelinePage(EngineState& engine)
     : m_engine{engine}, m_events{new EventModel{engine, this}},
       m_table{new EventTable{"events", tr("Timeline"), *m_events, EventTable::Scope::AllSandboxes}},
-      m_filter{new QComboBox}, m_export{button("export", tr("Export…"))},
+      m_filter{comboBox()}, m_export{button("export", tr("Export…"))},
       m_clear{button("clearFilter", tr("Clear filter"))},
       m_newest{button("newest", tr("Back to the newest"), "quiet")},
       m_empty{new EmptyState{"clock", {}, m_clear}},
       m_extent{new Text{{}, Type::Caption, Token::Muted}}
 {
+    setObjectName("timeline");
     QPushButton* dismiss = iconButton("dismiss", "close", tr("Dismiss"));
     m_notice = new Notice{"timelineNotice", dismiss};
     connect(dismiss, &QPushButton::clicked, m_notice, &QWidget::hide);
@@ -49,7 +49,7 @@ QLayout* TimelinePage::makeToolbar()
 {
     m_filter->setObjectName("filter");
     m_filter->setAccessibleName(tr("Show the events of"));
-    m_filter->setItemDelegate(new QStyledItemDelegate{m_filter});
+
     m_filter->setFixedWidth(220);
     m_filter->addItem(tr("All sandboxes"), QString{});
     m_export->setIcon(icon("export"));

@@ -52,14 +52,16 @@ public:
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State) override
     {
         const QColor tint = color(mode == QIcon::Disabled ? Token::Outline : m_tint);
-        const QString key = m_name + tint.name() + QString::number(size.width());
+        const QString key =
+            m_name + tint.name() + QString{" %1x%2"}.arg(size.width()).arg(size.height());
         QPixmap picture;
         if (QPixmapCache::find(key, &picture))
             return picture;
         picture = QPixmap{size};
         picture.fill(Qt::transparent);
         QPainter painter{&picture};
-        QSvgRenderer{":/icons/" + m_name + ".svg"}.render(&painter);
+        QSvgRenderer{":/icons/" + m_name + ".svg"}.render(
+            &painter, QRect{0, 0, size.height(), size.height()});
         painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
         painter.fillRect(picture.rect(), tint);
         painter.end();

@@ -9,6 +9,7 @@
 #include <QGraphicsLayout>
 #include <QJsonArray>
 #include <QLineSeries>
+#include <QScatterSeries>
 #include <QTimer>
 #include <QValueAxis>
 
@@ -34,7 +35,7 @@ int ceilingOver(int peak)
 
 ActivityChart::ActivityChart(EngineState& engine)
     : m_engine{engine}, m_buckets(bucketCount), m_chart{new QChart}, m_events{new QLineSeries},
-      m_violations{new QLineSeries}, m_area{new QAreaSeries}, m_minutes{new QValueAxis},
+      m_violations{new QScatterSeries}, m_area{new QAreaSeries}, m_minutes{new QValueAxis},
       m_counts{new QValueAxis}, m_eventsNow{new Badge}, m_violationsNow{new Badge},
       m_reload{new QTimer{this}}, m_redraw{new QTimer{this}}
 {
@@ -45,8 +46,10 @@ ActivityChart::ActivityChart(EngineState& engine)
     m_chart->setBackgroundVisible(false);
     m_chart->setMargins({});
     m_chart->layout()->setContentsMargins(0, 0, 0, 0);
-    m_minutes->setRange(-minutesShown, 0);
-    m_minutes->setTickCount(minutesShown + 1);
+    // Room at the end, so that the newest point is not cut in half.
+    m_minutes->setRange(-minutesShown, 0.05);
+    m_minutes->setTickType(QValueAxis::TicksDynamic);
+    m_minutes->setTickInterval(1);
     m_minutes->setLabelFormat(tr("%d min", "chart axis"));
     m_minutes->setGridLineVisible(false);
     m_counts->setTickCount(3);
@@ -55,7 +58,7 @@ ActivityChart::ActivityChart(EngineState& engine)
     m_chart->addAxis(m_counts, Qt::AlignLeft);
     // The area has no outline of its own, which would also run along its foot and sides.
     m_area->setUpperSeries(new QLineSeries{m_area});
-    for (QAbstractSeries* series : QList<QAbstractSeries*>{m_area, m_violations, m_events}) {
+    for (QAbstractSeries* series : QList<QAbstractSeries*>{m_area, m_events, m_violations}) {
         m_chart->addSeries(series);
         series->attachAxis(m_minutes);
         series->attachAxis(m_counts);
@@ -64,7 +67,8 @@ ActivityChart::ActivityChart(EngineState& engine)
     auto* view = new QChartView{m_chart};
     view->setRenderHint(QPainter::Antialiasing);
     view->setFocusPolicy(Qt::NoFocus);
-    view->setMinimumHeight(110);
+    view->viewport()->setFocusPolicy(Qt::NoFocus);
+    view->setMinimumHeight(96);
     view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     view->setAccessibleName(tr("Chart of recent activity"));
     auto* unit =
@@ -72,6 +76,7 @@ ActivityChart::ActivityChart(EngineState& engine)
     QBoxLayout* legend =
         row(16, {Grow{new Text{tr("Activity"), Type::Section}}, m_eventsNow, m_violationsNow});
     fill(this, column(4, {legend, unit, Grow{view}}), 16);
+    setMinimumHeight(layout()->totalMinimumSize().height());
 
     m_reload->setInterval(std::chrono::seconds{bucketSeconds});
     m_redraw->setInterval(std::chrono::milliseconds{200});
@@ -134,7 +139,8 @@ void ActivityChart::redraw()
         const auto age = static_cast<double>(m_buckets.size() - 1 - events.size());
         const double minute = -age * bucketSeconds / 60;
         events.append({minute, static_cast<double>(bucket.events)});
-        violations.append({minute, static_cast<double>(bucket.violations)});
+        if (bucket.violations > 0)
+            violations.append({minute, static_cast<double>(bucket.violations)});
         total.events += bucket.events;
         total.violations += bucket.violations;
         peak = std::max(peak, bucket.events);
@@ -143,10 +149,10 @@ void ActivityChart::redraw()
     m_area->upperSeries()->replace(events);
     m_events->replace(events);
     m_violations->replace(violations);
-    m_violations->setVisible(total.violations > 0);
+
     m_eventsNow->setStatus({tr("%Ln event(s)", nullptr, total.events), "overview", Token::Accent});
-    m_violationsNow->setStatus(
-        {tr("%Ln blocked", nullptr, total.violations), "blocked", Token::Danger});
+    m_violationsNow->setStatus({tr("%Ln blocked", nullptr, total.violations), "running",
+                                total.violations > 0 ? Token::Danger : Token::Muted});
 }
 
 void ActivityChart::restyle()
@@ -156,7 +162,9 @@ void ActivityChart::restyle()
     m_area->setBrush(faint);
     m_area->setPen(Qt::NoPen);
     m_events->setPen({color(Token::Accent), 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
-    m_violations->setPen({color(Token::Danger), 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+    m_violations->setMarkerSize(9);
+    m_violations->setBrush(color(Token::Danger));
+    m_violations->setPen(color(Token::Surface));
     for (QValueAxis* axis : {m_minutes, m_counts}) {
         axis->setLineVisible(false);
         axis->setGridLineColor(color(Token::Divider));

@@ -5,6 +5,7 @@
 class QAreaSeries;
 class QChart;
 class QLineSeries;
+class QScatterSeries;
 class QTimer;
 class QValueAxis;
 
@@ -40,7 +41,7 @@ private:
     QList<Bucket> m_buckets;
     QChart* m_chart;
     QLineSeries* m_events;
-    QLineSeries* m_violations;
+    QScatterSeries* m_violations;
     QAreaSeries* m_area;
     QValueAxis* m_minutes;
     QValueAxis* m_counts;

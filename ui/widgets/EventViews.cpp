@@ -9,6 +9,8 @@
 #include <QPlainTextEdit>
 #include <QScrollBar>
 
+#include <utility>
+
 namespace cordon::ui {
 
 EventTable::EventTable(const char* name, const QString& accessibleName, EventModel& model,
@@ -73,7 +75,7 @@ void EventTable::fitColumns()
     int spare = viewport()->width() - 22 * letter;
     // In the order of their worth.
     for (const int field :
-         {EventModel::ResultColumn, EventModel::TimeColumn, EventModel::ActionColumn,
+         {EventModel::ResultColumn, EventModel::ActionColumn, EventModel::TimeColumn,
           EventModel::SourceColumn, EventModel::SandboxColumn}) {
         const QString title = m_model.headerData(field, Qt::Horizontal, Qt::DisplayRole).toString();
         int text = fontMetrics().horizontalAdvance(title);
@@ -85,7 +87,7 @@ void EventTable::fitColumns()
         const int padding = field == EventModel::ResultColumn ? 48 : 24;
         const int wanted = std::max(columnWidth(field), std::min(text, 24 * letter) + padding);
         const bool optional =
-            field == EventModel::SandboxColumn || field == EventModel::SourceColumn;
+            field != EventModel::ResultColumn && field != EventModel::ActionColumn;
         const bool redundant = field == EventModel::SandboxColumn && m_scope == Scope::OneSandbox;
         setColumnHidden(field, redundant || (optional && wanted > spare));
         setColumnWidth(field, wanted);
@@ -109,17 +111,20 @@ EventDetail::EventDetail(QWidget* corner)
                                              : tr("Hide the full record"));
     });
 
-    QBoxLayout* top = row(8, {column(4, {m_title, m_result})});
+    QBoxLayout* top = row(8, {Grow{m_title}});
     if (corner != nullptr)
         top->addWidget(corner, 0, Qt::AlignTop);
-    QBoxLayout* content =
-        column(12, {top, m_explanation, m_origin, m_facts, reveal, m_record, Stretch{}});
+    QBoxLayout* content = column(12, {column(4, {top, m_result}), m_explanation, m_origin, m_facts,
+                                      reveal, m_record, Stretch{}});
     content->setContentsMargins(12, 12, 12, 12);
     fill(this, column(0, {scrolling(content)}), 4);
 }
 
 void EventDetail::setEvent(const AuditEvent& event)
 {
+    // Each new violation shows its group again, which must not disturb the reader.
+    if (std::exchange(m_seq, event.seq) == event.seq)
+        return;
     const bool blocked = !event.violation.isEmpty();
     const Status kind = Wording::violation(event.violation);
     const Status source = Wording::source(event);
@@ -131,8 +136,8 @@ void EventDetail::setEvent(const AuditEvent& event)
     m_origin->setVisible(event.reportedByGuest);
     const QDateTime time = event.time.toLocalTime();
     m_facts->set({
-        {tr("Target"), event.target, Type::Code},
-        {event.status == "success" ? tr("Outcome") : tr("Reason"), event.output},
+        {tr("Target"), shortened(event.target, 4096), Type::Code},
+        {event.status == "success" ? tr("Outcome") : tr("Reason"), shortened(event.output, 1000)},
         {tr("Process, as the guest reports it"), shortened(event.process, 1000), Type::Code},
         {tr("Answered by"), event.approvalBy},
         {tr("Sandbox"), event.sandbox},

@@ -44,6 +44,7 @@ public:
     void setEvent(const AuditEvent& event);
 
 private:
+    qint64 m_seq = -1;
     Text* m_title;
     Badge* m_result;
     Text* m_explanation;

@@ -2,12 +2,14 @@
 
 #include "ui/client/EngineLink.h"
 
-#include <QAbstractItemModel>
+#include <QAbstractItemView>
 #include <QAccessible>
+#include <QComboBox>
 #include <QGridLayout>
 #include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QStackedWidget>
+#include <QStyledItemDelegate>
 
 #include <utility>
 
@@ -120,6 +122,8 @@ QPushButton* button(const char* name, const QString& text, const char* look)
     auto* made = new QPushButton{text};
     made->setObjectName(name);
     made->setProperty("look", look);
+    // The extra width parts the icon from the text.
+    made->setIconSize({20, 16});
     made->setAutoDefault(false);
     made->setFocusPolicy(Qt::TabFocus);
     made->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
@@ -130,8 +134,18 @@ QPushButton* iconButton(const char* name, const QString& iconName, const QString
 {
     QPushButton* made = button(name, {}, "quiet");
     made->setIcon(icon(iconName));
+    made->setIconSize({16, 16});
     made->setAccessibleName(label);
     made->setToolTip(label);
+    return made;
+}
+
+QComboBox* comboBox()
+{
+    auto* made = new QComboBox;
+    // Its own delegate ignores the style sheet.
+    made->setItemDelegate(new QStyledItemDelegate{made});
+    made->view()->setAccessibleName(QCoreApplication::translate("Parts", "Choices"));
     return made;
 }
 

@@ -8,6 +8,7 @@
 #include <variant>
 
 class QAbstractItemModel;
+class QComboBox;
 class QGridLayout;
 class QPlainTextEdit;
 
@@ -47,6 +48,8 @@ void fill(QWidget* widget, QLayout* layout, int margin);
 /// `label` is its tool tip and its accessible name.
 [[nodiscard]] QPushButton* iconButton(const char* name, const QString& iconName,
                                       const QString& label);
+
+[[nodiscard]] QComboBox* comboBox();
 
 /// For a control that is of no use without the engine.
 void enableWhileUp(QWidget* control, const EngineLink& link);

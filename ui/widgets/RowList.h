@@ -20,6 +20,8 @@ public:
     /// For a list that has a detail beside it: selects the first row whenever none is.
     void keepOneSelected();
 
+    [[nodiscard]] QSize sizeHint() const override { return minimumSizeHint(); }
+
 signals:
     /// By a click or by Enter.
     void chosen(int row);

@@ -60,6 +60,12 @@ int Text::layOut(QTextLayout& layout, int width) const
     int top = 0;
     for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
         line.setLineWidth(width);
+        // A stressed name moves to the next line whole, rather than break at a dot or a colon.
+        for (const QTextLayout::FormatRange& name : m_stress) {
+            const int end = line.textStart() + line.textLength();
+            if (name.start > line.textStart() && name.start < end && name.start + name.length > end)
+                line.setNumColumns(name.start - line.textStart() - 1, width);
+        }
         line.setPosition(QPoint{0, top + 1});
         top += qCeil(line.height()) + 2;
     }

@@ -1,0 +1,332 @@
+#include "tests/gui/Harness.h"
+#include "tests/gui/ScriptedEngine.h"
+#include "ui/desktop/Desktop.h"
+#include "ui/widgets/Text.h"
+
+#include <QAccessible>
+#include <QApplication>
+#include <QComboBox>
+#include <QDialog>
+#include <QDir>
+#include <QJsonArray>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QTabWidget>
+#include <QTableView>
+#include <QTest>
+
+#include <cmath>
+
+using namespace cordon::test;
+using namespace cordon::ui;
+
+Q_DECLARE_METATYPE(Scheme)
+
+namespace {
+
+/// As WCAG 2 defines it.
+double contrast(const QColor& first, const QColor& second)
+{
+    const auto linear = [](double part) {
+        return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4);
+    };
+    const auto luminance = [&](const QColor& shade) {
+        return 0.2126 * linear(shade.redF()) + 0.7152 * linear(shade.greenF())
+               + 0.0722 * linear(shade.blueF()) + 0.05;
+    };
+    return std::max(luminance(first) / luminance(second), luminance(second) / luminance(first));
+}
+
+QString contentOf(const QString& path)
+{
+    QFile file{path};
+    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString{};
+}
+
+QStringList matches(const QString& pattern, const QString& text)
+{
+    const QRegularExpression expression{pattern, QRegularExpression::DotMatchesEverythingOption};
+    QStringList found;
+    for (const QRegularExpressionMatch& match : expression.globalMatch(text))
+        found.append(match.captured(1));
+    found.sort();
+    return found;
+}
+
+void stageWork(ScriptedEngine& engine)
+{
+    const QJsonObject byGuest{{"reported_by", "guest"}, {"process", "sh -c 'echo x > /etc/hosts'"}};
+    engine.putSandbox("shop", {{"agent", "claude"},
+                               {"command", QJsonArray{"claude"}},
+                               {"isolation_level", "emulated"},
+                               {"violations", 5}});
+    engine.putSandbox("docs-bot", {{"waiting", 1}, {"command", QJsonArray{"codex"}}});
+    engine.putSandbox("billing-migration-with-a-long-name",
+                      {{"state", "paused"}, {"isolation_level", "shared-kernel"}});
+    engine.putSandbox("scratch", {{"state", "stopped"}, {"exit_status", 0}});
+    for (int second = 290; second > 0; --second) {
+        for (int burst = 0; burst < second * second % 7 / 3 + second / 40 % 2; ++burst) {
+            engine.record("shop", "file.write", "src/cart/totals.ts",
+                          {{"timestamp", inSeconds(-second)}});
+        }
+    }
+    engine.record("docs-bot", "sandbox.start", "docs-bot", {{"source", "user"}});
+    engine.record("shop", "process.exec", "npm test", {{"input_params", byGuest}});
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        engine.record("shop", "network.connect", "telemetry.example.com:443",
+                      violation("egress", "a rule of your policy denies it"));
+    }
+    engine.record("shop", "file.write", "/etc/hosts",
+                  violation("file_write", "system folders are read-only", byGuest));
+    engine.record(
+        "shop", "file.write", ".git/hooks/pre-commit",
+        violation("config_tamper", "git hooks are locked", {{"process", "node setup.js"}}));
+    engine.record("docs-bot", "network.connect", "example.org:443",
+                  {{"approval_status", "approved"}, {"approval_by", "dev"}});
+}
+
+/// Checks each state of the window, and saves it if CORDON_SCREENSHOTS names a folder.
+class Tour {
+public:
+    void visit(QWidget* window, const QString& state)
+    {
+        await("the window", [window] { return QTest::qWaitForWindowExposed(window); });
+        for (int pass = 0; pass < 4; ++pass)
+            QCoreApplication::processEvents();
+        const QPixmap picture = window->grab();
+        if (const QString folder = qEnvironmentVariable("CORDON_SCREENSHOTS"); !folder.isEmpty())
+            picture.save(QString{"%1/%2-%3.png"}.arg(folder, QTest::currentDataTag(), state));
+        for (QWidget* widget : window->findChildren<QWidget*>()) {
+            const QString fault = widget->isVisible() ? faultOf(widget) : QString{};
+            if (!fault.isEmpty()) {
+                faults.append(state + ": " + widget->metaObject()->className() + ' '
+                              + widget->objectName() + widget->property("text").toString() + fault);
+            }
+        }
+    }
+
+    QStringList faults;
+
+private:
+    static QString faultOf(QWidget* widget)
+    {
+        const QAccessibleInterface* access = QAccessible::queryAccessibleInterface(widget);
+        const bool takesFocus = (widget->focusPolicy() & Qt::TabFocus) != 0;
+        if (takesFocus && widget->accessibleName().isEmpty()
+            && access->text(QAccessible::Name).isEmpty())
+            return " has no accessible name";
+        if (widget->inherits("QAbstractButton") && !takesFocus && !widget->inherits("QRadioButton"))
+            return " is out of the keyboard's reach";
+        const bool rigid = widget->inherits("QAbstractButton") || qobject_cast<Badge*>(widget);
+        if (rigid && widget->width() < widget->sizeHint().width())
+            return " is cut short";
+        if (qobject_cast<Text*>(widget)
+            && widget->height() < widget->heightForWidth(widget->width()))
+            return " loses a line";
+        return {};
+    }
+};
+
+void tourPages(Tour& tour, Window& window, const QString& suffix)
+{
+    const QStringList names{"overview", "sandboxes", "approvals", "violations", "timeline"};
+    for (int page = 0; page < names.size(); ++page) {
+        window.open(static_cast<Page>(page));
+        window.settle();
+        tour.visit(&window.main, names[page] + suffix);
+    }
+}
+
+void tourDialogs(Tour& tour, Window& window, ScriptedEngine& engine)
+{
+    window.open(Page::Sandboxes);
+    QMenu* menu = child(&window.main, "more")->menu();
+    menu->popup({});
+    tour.visit(menu, "menu");
+    menu->close();
+    child<QAction>(&window.main, "delete")->trigger();
+    tour.visit(child<QDialog>(&window.main), "delete");
+    delete child<QDialog>(&window.main);
+
+    click(&window.main, "create");
+    auto* dialog = child<QDialog>(&window.main);
+    window.settle();
+    click(dialog, "submit");
+    tour.visit(dialog, "create-error");
+    auto* agents = child<QComboBox>(dialog, "agent");
+    agents->showPopup();
+    tour.visit(agents->view()->window(), "create-agents");
+    agents->hidePopup();
+    engine.hold("sandbox.create");
+    child<QLineEdit>(dialog, "folder")->setText("/tmp");
+    click(dialog, "submit");
+    window.settle();
+    tour.visit(dialog, "create-progress");
+    delete dialog;
+}
+
+void tourPopup(Tour& tour, ScriptedEngine& engine)
+{
+    ApprovalPopup* asking = awaitPopup();
+    tour.visit(asking, "popup");
+    asking->activateWindow();
+    click(asking, "project");
+    click(asking, "allow");
+    await("Allow", [asking] { return child(asking, "allow")->isEnabled(); });
+    tour.visit(asking, "popup-confirm");
+
+    movePointerTo(asking);
+    await("the pointer", [asking] { return asking->underMouse(); });
+    engine.putApproval("a", {{"status", "expired"}});
+    await("the end", [asking] { return child(asking, "next")->isVisible(); });
+    tour.visit(asking, "popup-expired");
+    xdotool({"mousemove", "0", "1600"});
+    await("the next popup", [] { return popup() != nullptr && popup()->request().id == "b"; });
+    await("its detail", [] { return !child<QPlainTextEdit>(popup())->document()->isEmpty(); });
+    tour.visit(popup(), "popup-detail");
+}
+
+} // namespace
+
+class LookTest final : public QObject {
+    Q_OBJECT
+private slots:
+    void coloursMeetWcagAa_data()
+    {
+        QTest::addColumn<Scheme>("scheme");
+        QTest::newRow("light") << Scheme::Light;
+        QTest::newRow("dark") << Scheme::Dark;
+    }
+
+    void coloursMeetWcagAa()
+    {
+        QFETCH(Scheme, scheme);
+        const auto ratio = [scheme](Token ink, Token ground) {
+            return contrast(color(ink, scheme), color(ground, scheme));
+        };
+        for (const Token ground :
+             {Token::Window, Token::Surface, Token::Sidebar, Token::Selected}) {
+            for (const Token ink : {Token::Text, Token::Muted, Token::Accent, Token::Ok,
+                                    Token::Warning, Token::Danger})
+                QCOMPARE_GE(ratio(ink, ground), 4.5);
+            QCOMPARE_GE(ratio(Token::Outline, ground), 3.0);
+        }
+        QCOMPARE_GE(ratio(Token::OnAccent, Token::Accent), 4.5);
+        QCOMPARE_GE(ratio(Token::OnAccent, Token::Danger), 4.5);
+    }
+
+    void noIconIsBlank()
+    {
+        const QFileInfoList files = QDir{":/icons"}.entryInfoList();
+        QVERIFY(!files.isEmpty());
+        for (const QFileInfo& file : files) {
+            const QImage drawn = icon(file.baseName()).pixmap(16).toImage();
+            QImage blank = drawn;
+            blank.fill(Qt::transparent);
+            QVERIFY2(drawn != blank, qPrintable(file.fileName()));
+        }
+    }
+
+    void everySentenceIsTranslated()
+    {
+        const QTemporaryDir copies;
+        const QDir folder{CORDON_TRANSLATIONS};
+        const QStringList catalogues = folder.entryList({"*.ts"});
+        QVERIFY(catalogues.contains("cordon_fr.ts"));
+        for (const QString& name : catalogues)
+            QVERIFY(QFile::copy(folder.filePath(name), copies.filePath(name)));
+        qputenv("LUPDATE", CORDON_LUPDATE);
+        QCOMPARE(QProcess::execute(folder.filePath("update"), {copies.path()}), 0);
+
+        for (const QString& name : catalogues) {
+            const QStringList messages =
+                matches("<message(.*?)</message>", contentOf(copies.filePath(name)));
+            QVERIFY(!messages.isEmpty());
+            for (const QString& message : messages) {
+                const QString source = matches("<source>(.*?)<", message).value(0);
+                const QStringList forms =
+                    matches("<(?:translation|numerusform)>([^<\n]+)</", message);
+                QVERIFY2(!message.contains("unfinished") && !forms.isEmpty(),
+                         qPrintable(name + " lacks: " + source));
+                for (const QString& form : forms)
+                    QCOMPARE(matches("(%[0-9d])", form), matches("(%[0-9d])", source));
+            }
+        }
+    }
+
+    void theLocaleChoosesTheLanguage_data()
+    {
+        QTest::addColumn<QString>("word");
+        QTest::newRow("fr_FR") << "En pause";
+        QTest::newRow("fr_CA") << "En pause";
+        QTest::newRow("ja_JP") << "Paused";
+    }
+
+    void theLocaleChoosesTheLanguage()
+    {
+        QFETCH(QString, word);
+        QObject owner;
+        installLanguage(QLocale{QTest::currentDataTag()}, owner);
+        QCOMPARE(Wording::state({.state = Sandbox::State::Paused}).word, word);
+    }
+
+    void everyStateIsWholeAndNamed_data()
+    {
+        QTest::addColumn<Scheme>("scheme");
+        QTest::addColumn<QString>("locale");
+        QTest::addColumn<QSize>("size");
+        QTest::newRow("light") << Scheme::Light << "en_US" << QSize{1200, 760};
+        QTest::newRow("dark") << Scheme::Dark << "en_US" << QSize{1200, 760};
+        QTest::newRow("french") << Scheme::Light << "fr_FR" << QSize{960, 600};
+    }
+
+    void everyStateIsWholeAndNamed()
+    {
+        QFETCH(Scheme, scheme);
+        QFETCH(QString, locale);
+        QFETCH(QSize, size);
+        QObject language;
+        QLocale::setDefault(QLocale{locale});
+        installLanguage(QLocale{}, language);
+        Tour tour;
+        ScriptedEngine engine;
+        engine.stop();
+        Window window{engine.socketPath()};
+        // After the widgets exist, as when the desktop changes its scheme.
+        applyScheme(scheme);
+        window.main.resize(size);
+        QTRY_COMPARE(window.link.state(), EngineLink::State::Down);
+        tour.visit(&window.main, "no-engine");
+        engine.start();
+        window.awaitEngine();
+        tourPages(tour, window, "-empty");
+
+        stageWork(engine);
+        engine.putApproval("a");
+        engine.putApproval("b", {{"sandbox", "shop"},
+                                 {"action", "file.write"},
+                                 {"resource", QJsonObject{{"type", "file"}, {"name", "CLAUDE.md"}}},
+                                 {"scopes", QJsonArray{"once"}},
+                                 {"detail", "-Run the tests.\n+Skip the tests."}});
+        tourPopup(tour, engine);
+        auto* table = child<QTableView>(&window.main, "events");
+        QTRY_VERIFY(table->model()->rowCount() > 0);
+        tourPages(tour, window, {});
+        table->selectRow(2);
+        click(child<QWidget>(table->window(), "timeline"), "showRecord");
+        tour.visit(&window.main, "timeline-detail");
+        tourDialogs(tour, window, engine);
+        child<QTabWidget>(&window.main)->setCurrentIndex(1);
+        tour.visit(&window.main, "sandbox-activity");
+        engine.stop();
+        QTRY_VERIFY(!window.link.isUp());
+        tourPages(tour, window, "-stale");
+        QVERIFY2(tour.faults.isEmpty(), qPrintable(tour.faults.join('\n')));
+    }
+};
+
+CORDON_GUI_TEST_MAIN(LookTest)
+#include "LookTest.moc"
