@@ -56,6 +56,7 @@ struct Command {
 using Commands = std::vector<Command>;
 
 inline const Parameter jsonFlag{"--json", Parameter::Kind::Flag, "Print one JSON object a line"};
+inline const Parameter sandboxName{"NAME", Parameter::Kind::Required, "The sandbox's name"};
 
 /// Parses the command line and runs the command that it names.
 int dispatch(const Commands& commands, const std::vector<std::string>& words);

@@ -104,8 +104,8 @@ void ApiServer::dispatch(const Connection& connection, const Call& call)
 
 ApiServer::Connection* ApiServer::connectionOf(const Call& call)
 {
-    const auto found = std::ranges::find(m_connections, call.peer(),
-                                         [](Connection& each) { return &*each.peer; });
+    const auto found =
+        std::ranges::find(m_connections, call.peer(), [](Connection& each) { return &*each.peer; });
     return found == m_connections.end() ? nullptr : &*found;
 }
 

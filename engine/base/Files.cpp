@@ -24,8 +24,8 @@ std::string readAll(int descriptor, std::string_view what, std::size_t maxBytes)
     const std::string action = "read " + std::string{what};
     std::string content;
     std::array<char, 16384> buffer{};
-    while (const auto count =
-               checked(TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), buffer.size())), action)) {
+    while (const auto count = checked(
+               TEMP_FAILURE_RETRY(read(descriptor, buffer.data(), buffer.size())), action)) {
         content.append(buffer.data(), static_cast<std::size_t>(count));
         if (content.size() > maxBytes) {
             throw Error{ErrorCode::InvalidInput, "cannot " + action + ": it is larger than "

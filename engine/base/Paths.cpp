@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include <array>
-#include <cstdlib>
 
 namespace cordon {
 namespace {
@@ -16,7 +15,7 @@ namespace fs = std::filesystem;
 // libvirt adds up to 62 bytes for a machine's monitor socket.
 constexpr std::size_t maxSocketFolderBytes = 44;
 
-std::string accountField(char* passwd::*field)
+std::string accountField(char* passwd::* field)
 {
     passwd account{};
     passwd* found = nullptr;
@@ -35,7 +34,7 @@ Path privateLinkFolder()
 {
     Path folder = "/tmp/cordon-" + std::to_string(geteuid());
     mkdir(folder.c_str(), 0700);
-    struct stat status {};
+    struct stat status{};
     checked(lstat(folder.c_str(), &status), "create " + folder.string());
     if (status.st_uid != geteuid() || status.st_mode != (S_IFDIR | 0700))
         throw Error{ErrorCode::Forbidden, folder.string() + " is not this user's private folder"};
@@ -92,12 +91,6 @@ Path userHome()
 {
     const std::string home = environmentValue("HOME");
     return home.empty() ? accountField(&passwd::pw_dir) : home;
-}
-
-std::string environmentValue(const char* name)
-{
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
 }
 
 } // namespace cordon

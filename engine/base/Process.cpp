@@ -18,15 +18,6 @@ namespace {
 
 constexpr std::size_t maxOutputBytes = 1 << 20;
 
-ProcessId identify(int pid)
-{
-    const std::string status = readFile("/proc/" + std::to_string(pid) + "/stat");
-    constexpr std::size_t startTimeField = 19; // Counted from after the name.
-    const auto fields = split(status.substr(status.rfind(')') + 1), ' ');
-    return {pid, std::stoull(fields.at(startTimeField)),
-            trimmed(readFile("/proc/sys/kernel/random/boot_id"))};
-}
-
 Fd openHandle(int pid)
 {
     return Fd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
@@ -119,6 +110,15 @@ Process::Process(const Launch& launch)
     m_handle = openHandle(pid);
     checked(m_handle.get(), action);
     m_id = identify(pid);
+}
+
+ProcessId Process::identify(int pid)
+{
+    const std::string status = readFile("/proc/" + std::to_string(pid) + "/stat");
+    constexpr std::size_t startTimeField = 19; // Counted from after the name.
+    const auto fields = split(status.substr(status.rfind(')') + 1), ' ');
+    return {pid, std::stoull(fields.at(startTimeField)),
+            trimmed(readFile("/proc/sys/kernel/random/boot_id"))};
 }
 
 std::optional<Process> Process::find(const ProcessId& id)

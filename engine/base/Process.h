@@ -36,6 +36,8 @@ class Process {
 public:
     /// Throws if the program cannot be started.
     explicit Process(const Launch& launch);
+    /// Throws if there is no such process.
+    [[nodiscard]] static ProcessId identify(int pid);
     /// Empty if the process is gone.
     [[nodiscard]] static std::optional<Process> find(const ProcessId& id);
 

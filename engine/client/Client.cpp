@@ -19,7 +19,8 @@ namespace {
 
 Json Client::call(const std::string& method, const Json& params)
 {
-    const Json request{{"jsonrpc", "2.0"}, {"id", ++m_lastId}, {"method", method}, {"params", params}};
+    const Json request{
+        {"jsonrpc", "2.0"}, {"id", ++m_lastId}, {"method", method}, {"params", params}};
     const std::string line = dumpJson(request) + '\n';
     if (line.size() > Peer::maxMessageBytes)
         throw Error{ErrorCode::InvalidInput, "the request is larger than 4 MiB"};

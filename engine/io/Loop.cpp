@@ -126,7 +126,7 @@ struct Watch::State {
     Callback readable;
     Callback writable;
 
-    static void await(const std::shared_ptr<State>& self, Callback State::*slot, Callback callback)
+    static void await(const std::shared_ptr<State>& self, Callback State::* slot, Callback callback)
     {
         if (std::exchange((*self).*slot, std::move(callback)))
             return;

@@ -116,7 +116,7 @@ void Stream::onWritable()
         fire(&Handlers::onDrain);
 }
 
-void Stream::fire(Callback Handlers::*handler) const
+void Stream::fire(Callback Handlers::* handler) const
 {
     const auto handlers = m_handlers; // The handler may destroy this stream.
     if ((*handlers).*handler)

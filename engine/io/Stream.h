@@ -55,7 +55,7 @@ private:
     void readSome();
     void flush();
     void onWritable();
-    void fire(Callback Handlers::*handler) const;
+    void fire(Callback Handlers::* handler) const;
 
     Fd m_descriptor;
     std::optional<Watch> m_watch;

@@ -1,0 +1,77 @@
+// ls, and the steps of a sandbox's life.
+
+#include "app/cli/Command.h"
+#include "app/cli/Engine.h"
+#include "app/cli/Output.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+
+namespace cordon::cli {
+namespace {
+
+std::vector<std::string> rowOf(const Json& sandbox)
+{
+    constexpr std::size_t maxCommandBytes = 32;
+    std::string command = sandbox.at("agent").is_string() ? sandbox["agent"].get<std::string>()
+                                                          : join(sandbox.at("command"), " ");
+    if (command.size() > maxCommandBytes)
+        command = command.substr(0, command.rfind(' ', maxCommandBytes)) + " ...";
+    return {sandbox.at("name"),
+            sandbox.at("state"),
+            sandbox.at("isolation_level"),
+            dumpJson(sandbox.at("waiting")),
+            dumpJson(sandbox.at("violations")),
+            command,
+            sandbox.at("workspace")};
+}
+
+int list(const Arguments& arguments)
+{
+    const Json sandboxes = connectToEngine().call("sandbox.list").at("sandboxes");
+    std::vector<std::vector<std::string>> rows;
+    bool waiting = false;
+    for (const Json& sandbox : sandboxes) {
+        if (arguments.has("--json"))
+            printJson(sandbox);
+        rows.push_back(rowOf(sandbox));
+        waiting = waiting || sandbox.at("waiting") > 0;
+    }
+    if (arguments.has("--json"))
+        return 0;
+    if (rows.empty())
+        say("no sandboxes; start one with `cordon run claude`");
+    else
+        printTable({"NAME", "STATE", "ISOLATION", "WAITING", "BLOCKED", "RUNS", "WORKSPACE"}, rows);
+    if (waiting)
+        say("a request waits for you; see `cordon approvals`");
+    return 0;
+}
+
+Command step(const std::string& name, const std::string& method, const std::string& help)
+{
+    return {name, help, {sandboxName, jsonFlag}, [method](const Arguments& arguments) {
+                const Json sandbox =
+                    connectToEngine().call(method, {{"sandbox", arguments.value("NAME")}});
+                if (arguments.has("--json"))
+                    printJson(sandbox);
+                else
+                    say(sandbox.at("name").get<std::string>() + " is "
+                        + sandbox.at("state").get<std::string>());
+                return 0;
+            }};
+}
+
+} // namespace
+
+void addSandboxCommands(Commands& commands)
+{
+    commands.push_back({"ls", "List the sandboxes", {jsonFlag}, list});
+    commands.push_back(step("pause", "sandbox.pause", "Freeze a sandbox and close its gates"));
+    commands.push_back(step("resume", "sandbox.resume", "Let a paused sandbox go on"));
+    commands.push_back(step("stop", "sandbox.stop", "Stop a sandbox; it goes, unless it is kept"));
+    commands.push_back(step("start", "sandbox.start", "Start a kept sandbox again, with its disk"));
+    commands.push_back(
+        step("rm", "sandbox.remove", "Stop a sandbox and delete its disk; its log stays"));
+}
+
+} // namespace cordon::cli

@@ -1,0 +1,220 @@
+// run, exec and attach.
+
+#include "app/cli/Command.h"
+#include "app/cli/Engine.h"
+#include "app/cli/Output.h"
+#include "app/cli/Session.h"
+#include "engine/base/Error.h"
+#include "engine/base/GitSettings.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+
+#include <charconv>
+#include <csignal>
+
+namespace cordon::cli {
+namespace {
+
+using Kind = Parameter::Kind;
+
+const Parameter envOption{"--env", Kind::Repeated,
+                          "Set a variable in the guest; a name alone copies yours", "K=V"};
+
+[[noreturn]] void reject(const std::string& reason)
+{
+    throw Error{ErrorCode::InvalidInput, reason};
+}
+
+Json parseMount(const std::string& typed)
+{
+    const auto parts = split(typed, ':');
+    const bool hasMode = parts.size() == 3 && (parts[2] == "ro" || parts[2] == "rw");
+    if ((parts.size() != 2 && !hasMode) || join(parts, ":") != typed)
+        reject("--mount takes HOST:GUEST, with :ro or :rw if you like, not \"" + typed + '"');
+    return {{"host", absolutePath(parts[0])},
+            {"guest", parts[1]},
+            {"writable", hasMode && parts[2] == "rw"}};
+}
+
+Json parseVariables(const Arguments& arguments)
+{
+    Json variables = Json::object();
+    for (const std::string& typed : arguments.all("--env")) {
+        const std::size_t equals = typed.find('=');
+        const char* own = std::getenv(typed.c_str());
+        if (equals == std::string::npos && own == nullptr)
+            reject("--env " + typed + ": you have no such variable; write " + typed + "=VALUE");
+        variables[typed.substr(0, equals)] =
+            equals == std::string::npos ? own : typed.substr(equals + 1);
+    }
+    return variables;
+}
+
+int parseCount(const std::string& typed)
+{
+    int count = 0;
+    const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
+    if (failure != std::errc{} || end != typed.data() + typed.size())
+        reject("--cpus takes a whole number, not \"" + typed + '"');
+    return count;
+}
+
+std::vector<std::string> withoutDashes(std::vector<std::string> words)
+{
+    if (!words.empty() && words.front() == "--")
+        words.erase(words.begin());
+    return words;
+}
+
+Json creationParams(const Arguments& arguments)
+{
+    const std::vector<std::string>& tail = arguments.tail;
+    if (withoutDashes(tail).empty())
+        reject("name an agent or a command: `cordon run claude`, or `cordon run -- make test`");
+    const std::string workspace = absolutePath(arguments.value("--workspace", "."));
+    const GitSettings git = readGitSettings(workspace);
+    Json params{{"workspace", workspace},
+                {"command", withoutDashes(tail)},
+                {"env", parseVariables(arguments)},
+                {"git", {{"name", git.name}, {"email", git.email}, {"hooks_path", git.hooksPath}}},
+                {"terminal", describeTerminal()},
+                {"keep", arguments.has("--keep")},
+                {"detach", arguments.has("--detach")}};
+    if (tail.front() != "--") {
+        params["agent"] = tail.front();
+        params["command"] = withoutDashes({tail.begin() + 1, tail.end()});
+    }
+    for (const auto& [option, key] : {std::pair{"--name", "name"},
+                                      {"--tier", "tier"},
+                                      {"--on-ask", "on_ask"},
+                                      {"--memory", "memory"}}) {
+        if (arguments.has(option))
+            params[key] = arguments.value(option);
+    }
+    if (arguments.has("--policy"))
+        params["policy"] = absolutePath(arguments.value("--policy"));
+    if (arguments.has("--cpus"))
+        params["cpus"] = parseCount(arguments.value("--cpus"));
+    for (const std::string& mount : arguments.all("--mount"))
+        params["mounts"].push_back(parseMount(mount));
+    return params;
+}
+
+/// The sandbox once its events are in the log. Null if the engine can no longer say.
+Json awaitEnd(const Json& sandbox)
+try {
+    return connectToEngine().call("sandbox.wait", {{"sandbox", sandbox.at("id")}});
+} catch (const Error& error) {
+    if (error.code() != ErrorCode::NotFound)
+        say(error.what());
+    return {};
+}
+
+void sayOutcome(const Json& last, const std::string& failure)
+{
+    const std::string name = last.at("name");
+    if (last.at("end_reason").is_string())
+        say(name + " stopped: " + last["end_reason"].get<std::string>());
+    else if (!failure.empty())
+        say(failure);
+    if (const int count = last.at("violations"); count > 0) {
+        say(std::to_string(count) + (count == 1 ? " action was" : " actions were")
+            + " blocked; see `cordon audit list --violations --sandbox " + name + '`');
+    }
+    if (last.at("state") == "running")
+        say(name + " is kept, and runs until `cordon stop " + name + "` or `cordon rm " + name
+            + '`');
+}
+
+int follow(Client client, const std::string& nameOrId)
+{
+    const Json sandbox = client.call("session.attach", {{"sandbox", nameOrId}});
+    const SessionEnd end = runSession(std::move(client), sandbox.at("terminal"));
+    if (!end.status && end.failure.empty()) {
+        say("detached; `cordon attach " + sandbox.at("name").get<std::string>()
+            + "` returns to it");
+        return 0;
+    }
+    // With nobody to read the output, the command may not have ended.
+    const Json last = end.status == 128 + SIGPIPE ? Json{} : awaitEnd(sandbox);
+    if (last.is_object())
+        sayOutcome(last, end.failure);
+    else if (!end.status)
+        say(end.failure);
+    return end.status.value_or(failureStatus);
+}
+
+int run(const Arguments& arguments)
+{
+    const Json params = creationParams(arguments);
+    Client client = connectToEngine();
+    const Json sandbox = client.call("sandbox.create", params);
+    const std::string name = sandbox.at("name");
+    if (sandbox.at("isolation_level") == "emulated")
+        say(name
+            + " runs emulated, without KVM: slower, and no firm boundary; see `cordon doctor`");
+    else if (sandbox.at("isolation_level") == "shared-kernel")
+        say(name + " runs in a container, on this machine's own kernel: for trusted code only");
+    if (!arguments.has("--detach"))
+        return follow(std::move(client), sandbox.at("id"));
+
+    arguments.has("--json") ? printJson(sandbox) : printLine(name);
+    if (sandbox.at("on_ask") == "prompt")
+        say("its requests will wait in `cordon approvals` and in cordon-gui");
+    return 0;
+}
+
+int exec(const Arguments& arguments)
+{
+    const Json terminal = describeTerminal();
+    const Json params{{"sandbox", arguments.value("NAME")},
+                      {"command", withoutDashes(arguments.tail)},
+                      {"env", parseVariables(arguments)},
+                      {"terminal", terminal}};
+    Client client = connectToEngine();
+    client.call("session.exec", params);
+    const SessionEnd end = runSession(std::move(client), terminal.is_object());
+    if (!end.status)
+        say(end.failure.empty() ? "detached; the command runs on" : end.failure);
+    return end.status.value_or(end.failure.empty() ? 0 : failureStatus);
+}
+
+} // namespace
+
+void addSessionCommands(Commands& commands)
+{
+    commands.push_back(
+        {"run",
+         "Run an agent or a command in a new sandbox",
+         {{"--name", Kind::Optional, "The sandbox's name", "N"},
+          {"--workspace", Kind::Optional, "The folder it may change (default: this one)", "DIR"},
+          {"--tier", Kind::Optional, "microvm (default) or container", "T"},
+          {"--policy", Kind::Optional, "A policy file, on top of yours and the project's", "FILE"},
+          {"--on-ask", Kind::Optional, "prompt (default) holds a request; deny refuses it", "MODE"},
+          {"--mount", Kind::Repeated, "Share another folder, read-only unless :rw",
+           "HOST:GUEST[:ro|:rw]"},
+          envOption,
+          {"--memory", Kind::Optional, "Its memory, such as 2GiB", "SIZE"},
+          {"--cpus", Kind::Optional, "Its processors", "N"},
+          {"--keep", Kind::Flag, "Keep the sandbox when its command ends"},
+          {"--detach", Kind::Flag, "Print its name and return; the command runs on"},
+          {"--json", Kind::Flag, "With --detach, print the sandbox as JSON"}},
+         run,
+         "After the options comes an agent with its arguments, or -- and a command:\n"
+         "  cordon run claude\n  cordon run --on-ask deny codex exec \"fix the tests\"\n"
+         "  cordon run -- make test\nCtrl-] and then d detaches."});
+    commands.push_back(
+        {"exec",
+         "Run another command in a sandbox",
+         {sandboxName, envOption},
+         exec,
+         "After the name come -- and the command:\n  cordon exec shop -- git status"});
+    commands.push_back({"attach",
+                        "Join a sandbox's command; Ctrl-] and then d detaches",
+                        {sandboxName},
+                        [](const Arguments& arguments) {
+                            return follow(connectToEngine(), arguments.value("NAME"));
+                        }});
+}
+
+} // namespace cordon::cli

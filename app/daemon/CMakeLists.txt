@@ -1,0 +1,2 @@
+find_package(spdlog REQUIRED)
+cordon_program(cordond cordon_sandbox spdlog::spdlog)

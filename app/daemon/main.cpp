@@ -1,0 +1,157 @@
+#include "app/daemon/Doctor.h"
+#include "engine/agents/SetupMethods.h"
+#include "engine/api/ApiServer.h"
+#include "engine/approvals/ApprovalMethods.h"
+#include "engine/approvals/Approvals.h"
+#include "engine/audit/AuditLog.h"
+#include "engine/audit/AuditMethods.h"
+#include "engine/base/Json.h"
+#include "engine/base/Version.h"
+#include "engine/network/Egress.h"
+#include "engine/network/PolicyMethods.h"
+#include "engine/policy/RuleStore.h"
+#include "engine/runtime/Container.h"
+#include "engine/runtime/MicroVm.h"
+#include "engine/sandbox/SandboxMethods.h"
+#include "engine/sandbox/Sandboxes.h"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+namespace cordon {
+namespace {
+
+/// One engine writes one log. An engine that has just been told to stop gets time to finish.
+Fd claimState(const Paths& paths)
+{
+    Fd lock = openFile(makePrivateFolder(paths.data) / "engine.lock", O_RDONLY | O_CREAT);
+    for (int attempt = 0; flock(lock.get(), LOCK_EX | LOCK_NB) < 0; ++attempt) {
+        if (attempt == 500)
+            throw Error{ErrorCode::Conflict, "another engine is using " + paths.data.string()};
+        std::this_thread::sleep_for(Duration{20});
+    }
+    return lock;
+}
+
+/// The engine's parts, in the order in which they need each other.
+class Daemon {
+public:
+    explicit Daemon(const Paths& paths) : m_paths{paths}
+    {
+        addEngineMethods();
+        addSandboxMethods(m_api, m_sandboxes);
+        addApprovalMethods(m_api, m_approvals);
+        addAuditMethods(m_api, m_worker, m_audit);
+        addSetupMethods(m_api, m_loop, m_starter, m_paths, m_audit);
+        addPolicyMethods(m_api, m_worker, m_paths, m_rules, m_audit,
+                         [this](const std::string& name) {
+                             const SandboxRecord& record = m_sandboxes.find(name).record();
+                             return SandboxPolicy{record.id, record.projectKey, record.policy,
+                                                  record.spec.workspace};
+                         });
+        for (const int number : {SIGTERM, SIGINT})
+            m_loop.onSignal(number, [this] { m_loop.stop(); });
+        log("engine.start");
+    }
+
+    void run()
+    {
+        for (bool stopped = false; !stopped;) {
+            try {
+                m_loop.run();
+                stopped = true;
+            } catch (const std::exception& error) {
+                // What failed has refused; the other sandboxes must not pay for it.
+                spdlog::error("{}", error.what());
+            }
+        }
+        log("engine.stop");
+    }
+
+private:
+    void log(const std::string& action)
+    {
+        m_audit.append({.action = action,
+                        .resourceType = "engine",
+                        .resourceName = "cordond " + version(),
+                        .inputParams = dumpJson({{"pid", getpid()}})});
+    }
+
+    void addEngineMethods()
+    {
+        m_api.add("engine.status", Role::Observer, [this](const Call& call) {
+            call.reply({{"version", version()},
+                        {"pid", getpid()},
+                        {"started_at", formatTime(m_startedAt)},
+                        {"socket", m_paths.apiSocket().string()},
+                        {"sandboxes", m_sandboxes.listed().size()},
+                        {"approvals", m_approvals.pending().size()},
+                        {"isolation_level", m_microVm.isolationLevel()}});
+        });
+        m_api.add("engine.stop", Role::Operator, [this](const Call& call) {
+            const auto isUp = [](const Sandbox* sandbox) { return sandbox->record().isUp(); };
+            call.reply({{"sandboxes", std::ranges::count_if(m_sandboxes.listed(), isUp)}});
+            m_loop.stop();
+        });
+        m_api.add("engine.doctor", Role::Observer, [this](const Call& call) {
+            call.replyFrom(m_worker, [this] { return examine(m_paths, m_microVm); });
+        });
+    }
+
+    Paths m_paths;
+    TimePoint m_startedAt = systemNow();
+    Fd m_claim = claimState(m_paths);
+    Loop m_loop;
+    MicroVm m_microVm{m_paths};
+    Container m_container;
+    AuditLog m_audit{m_loop, m_paths};
+    RuleStore m_rules{m_paths};
+    Worker m_starter{m_loop, 4};
+    Worker m_worker{m_loop, 4};
+    ApiServer m_api{m_loop, m_paths.apiSocket()};
+    Approvals m_approvals{m_loop, m_audit, m_paths};
+    Egress m_egress{m_loop, m_audit, m_approvals, m_rules};
+    Sandboxes m_sandboxes{{m_loop,
+                           m_starter,
+                           m_worker,
+                           m_paths,
+                           m_audit,
+                           m_approvals,
+                           m_egress,
+                           m_rules,
+                           {{"microvm", &m_microVm}, {"container", &m_container}}},
+                          m_api};
+};
+
+} // namespace
+} // namespace cordon
+
+int main(int argc, char** /*argv*/)
+{
+    if (argc > 1) {
+        std::cerr << "cordond " << cordon::version()
+                  << ", Cordon's engine, takes no arguments. Any cordon command starts it.\n";
+        return 2;
+    }
+    // Wardens inherit this, and hold a descriptor for each file that their guest has open.
+    rlimit openFiles{};
+    getrlimit(RLIMIT_NOFILE, &openFiles);
+    openFiles.rlim_cur = std::min<rlim_t>(openFiles.rlim_max, 1 << 17);
+    setrlimit(RLIMIT_NOFILE, &openFiles);
+
+    spdlog::flush_on(spdlog::level::info);
+    try {
+        cordon::Daemon{cordon::Paths::fromEnvironment()}.run();
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << '\n';
+        _exit(1);
+    }
+    // libvirt's threads are still running, so static objects must not be destroyed under them.
+    _exit(0);
+}

@@ -1,0 +1,36 @@
+#include "engine/guest/Boot.h"
+#include "engine/guest/GuestAgent.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <iostream>
+
+int main(int argc, char** argv)
+{
+    using namespace cordon;
+    using namespace cordon::guest;
+
+    // It signals every process and powers the machine off, so it must not run anywhere else.
+    const std::string_view mode = argc > 1 ? argv[argc - 1] : "";
+    if (getpid() != 1 || (mode != "machine" && mode != "container")) {
+        std::cerr << "cordon-guest runs only as the first process of a Cordon sandbox\n";
+        return 2;
+    }
+    const Habitat habitat = mode == "machine" ? Habitat::Machine : Habitat::Container;
+    umask(022);
+    constexpr rlimit openFiles{65536, 65536};
+    setrlimit(RLIMIT_NOFILE, &openFiles);
+
+    // Never destroyed: its threads end with the guest.
+    std::optional<Loop> loop;
+    std::optional<GuestAgent> agent;
+    try {
+        Fd link = habitat == Habitat::Machine ? bootMachine() : enterContainer();
+        agent.emplace(loop.emplace(), std::move(link), habitat);
+        loop->run();
+    } catch (const std::exception& error) {
+        std::cerr << "cordon-guest: " << error.what() << '\n';
+    }
+    GuestAgent::halt(habitat);
+}

@@ -1,0 +1,1 @@
+cordon_program(cordon-warden cordon_warden)

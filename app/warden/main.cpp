@@ -1,0 +1,34 @@
+#include "engine/warden/Confinement.h"
+#include "engine/warden/Warden.h"
+
+#include <sys/stat.h>
+
+#include <iostream>
+
+int main(int argc, char** argv)
+try {
+    using namespace cordon;
+
+    // For `cordon doctor`.
+    if (argc == 2 && std::string_view{argv[1]} == "--check-confinement") {
+        confine({});
+        return 0;
+    }
+    Plan plan = decodePlan(readAll(Fd{PlanFd}.get(), "the plan; only cordond starts a warden"));
+
+    // The guest has applied its own mask to the modes that it asks for.
+    umask(0);
+    // File names are compared in any letter case, by the C library's tables.
+    std::vector<FolderAccess> folders{{"/usr/lib/locale", false}};
+    for (const Share& share : plan.shares)
+        folders.push_back({share.host, share.writable});
+    confine(folders);
+
+    Loop loop;
+    Warden warden{loop, std::move(plan), {Fd{DaemonListenerFd}, Fd{GuestLinkFd}, Fd{ConsoleFd}}};
+    loop.run();
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << "cordon-warden: " << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/files/Tree.h"
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+namespace cordon {
+
+using NodeId = std::uint64_t;
+
+struct Node {
+    NodeId id = 0;
+    /// Null for the root, and once the name is gone.
+    Node* parent = nullptr;
+    std::string name;
+    std::map<std::string, Node*, std::less<>> children;
+
+    dev_t device = 0;
+    ino_t inode = 0;
+    mode_t type = 0;
+    std::uint64_t lookups = 0;
+    std::set<std::uint64_t> handles;
+    /// A folder's inotify watch, or -1.
+    int watch = -1;
+
+    [[nodiscard]] bool is(const Stat& status) const
+    {
+        return status.st_ino == inode && status.st_dev == device
+               && (status.st_mode & S_IFMT) == type;
+    }
+};
+
+/// The names that the guest's kernel knows, as a tree. A node holds no descriptor: each operation
+/// finds its path here, so the path that is checked is the path that is used. Throws Errno.
+class Nodes {
+public:
+    static constexpr NodeId rootId = 1;
+    static constexpr std::size_t maxNodes = 2'000'000;
+
+    /// `onDropped` sees a node just before it ceases to exist.
+    Nodes(const Stat& root, std::function<void(Node&)> onDropped);
+
+    [[nodiscard]] Node& at(NodeId id);
+    /// Null if the guest does not know the name.
+    [[nodiscard]] static Node* child(const Node& folder, std::string_view name);
+    /// Empty once the node, or a folder above it, has lost its name.
+    [[nodiscard]] static std::optional<std::string> pathIfAny(const Node& node);
+    [[nodiscard]] static std::string pathOf(const Node& node);
+
+    /// Counts one lookup of the name, which is a new node if it is another file than before.
+    Node& lookUp(Node& folder, std::string_view name, const Stat& status);
+    void forget(NodeId id, std::uint64_t lookups);
+    /// Drops the node if nothing refers to it any more.
+    void release(Node& node);
+
+    void remove(Node& folder, std::string_view name);
+    void move(Node& from, std::string_view name, Node& to, std::string_view newName, bool exchange);
+
+private:
+    static Node* detach(Node& folder, std::string_view name);
+    static void attach(Node* node, Node& folder, std::string_view name);
+
+    std::unordered_map<NodeId, Node> m_nodes;
+    NodeId m_lastId = rootId;
+    std::function<void(Node&)> m_onDropped;
+};
+
+} // namespace cordon

@@ -1,0 +1,122 @@
+#include "engine/guest/Boot.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <thread>
+
+namespace cordon::guest {
+namespace {
+
+namespace fs = std::filesystem;
+
+void loadDrivers()
+{
+    const std::set<Path> modules{fs::directory_iterator{"/modules"}, fs::directory_iterator{}};
+    for (const Path& module : modules) {
+        const Fd file = openFile(module, O_RDONLY);
+        if (syscall(SYS_finit_module, file.get(), "", 0) < 0 && errno != ENODEV && errno != EEXIST)
+            throwSystemError("load " + module.string());
+        fs::remove(module);
+    }
+}
+
+/// Devices appear a moment after their driver. The host's boot deadline ends a wait in vain.
+void await(const std::function<bool()>& condition)
+{
+    while (!condition())
+        std::this_thread::sleep_for(std::chrono::milliseconds{2});
+}
+
+/// The device in a class of /sys whose attribute has this value.
+std::optional<Path> findDevice(const Path& deviceClass, const char* attribute,
+                               std::string_view value)
+{
+    for (const auto& entry : fs::directory_iterator{deviceClass}) {
+        const Path device = "/dev" / entry.path().filename();
+        if (fs::exists(entry.path() / attribute) && fs::exists(device)
+            && trimmed(readFile(entry.path() / attribute)) == value)
+            return device;
+    }
+    return std::nullopt;
+}
+
+Path awaitDevice(const Path& deviceClass, const char* attribute, std::string_view value)
+{
+    std::optional<Path> device;
+    await([&] { return (device = findDevice(deviceClass, attribute, value)).has_value(); });
+    return *device;
+}
+
+void mountDevices()
+{
+    mountAt("devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC, "mode=620,ptmxmode=666");
+    mountAt("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV);
+    fs::create_symlink("/proc/self/fd", "/dev/fd");
+    fs::create_symlink("fd/0", "/dev/stdin");
+    fs::create_symlink("fd/1", "/dev/stdout");
+    fs::create_symlink("fd/2", "/dev/stderr");
+}
+
+void mountDisks()
+{
+    const auto disk = [](const char* serial) {
+        return awaitDevice("/sys/block", "serial", serial);
+    };
+    mountAt(disk("system").c_str(), systemFolder, "erofs", MS_RDONLY);
+    mountAt(disk("disk").c_str(), diskFolder, "ext4", MS_NOATIME, "discard,noinit_itable");
+    // The kernel hands arguments that it does not know to its first process as variables.
+    if (std::getenv("cordon_agent") != nullptr)
+        mountAt(disk("agent").c_str(), agentFolder, "erofs", MS_RDONLY);
+}
+
+} // namespace
+
+void mountAt(const char* source, const char* target, const char* type, unsigned long flags,
+             const char* options)
+{
+    fs::create_directories(target);
+    checked(mount(source, target, type, flags, options), std::string{"mount "} + target);
+}
+
+Fd bootMachine()
+{
+    mountAt("devtmpfs", "/dev", "devtmpfs", MS_NOSUID);
+    mountAt("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC);
+    mountAt("sysfs", "/sys", "sysfs", MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_RDONLY);
+    loadDrivers();
+    mountDevices();
+    mountDisks();
+
+    Fd link = openFile(awaitDevice("/sys/class/virtio-ports", "name", "cordon.link"), O_RDWR);
+    // Until the host has connected, the port reads as if it had left.
+    await([&] {
+        pollfd port{link.get(), POLLOUT, 0};
+        return poll(&port, 1, 0) > 0 && (port.revents & POLLHUP) == 0;
+    });
+    return link;
+}
+
+Fd enterContainer()
+{
+    // The agent shares this process's user id. This keeps it away from the link.
+    checked(prctl(PR_SET_DUMPABLE, 0), "protect the guest agent");
+    // Namespaces that this process's capabilities reach, unlike those that bubblewrap made.
+    checked(unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS), "enter new namespaces");
+    constexpr int link = 3;
+    checked(fcntl(link, F_SETFD, FD_CLOEXEC), "take the link");
+    return Fd{link};
+}
+
+} // namespace cordon::guest

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/wire/Mux.h"
+
+#include <vector>
+
+namespace cordon::guest {
+
+/// Carries one share's FUSE messages between this kernel and the host's file gate, unread.
+class FuseRelay {
+public:
+    FuseRelay(Loop& loop, Channel channel);
+
+    /// For mountShare().
+    [[nodiscard]] int device() const { return m_device.get(); }
+    /// Once the share is mounted: before that, the device has nothing to wait on.
+    void start();
+
+private:
+    void readRequests();
+    void receive(std::string_view bytes);
+
+    Loop& m_loop;
+    Fd m_device;
+    std::optional<Watch> m_watch;
+    Channel m_channel;
+    MessageReader m_replies{maxFuseMessageBytes, MessageReader::Length::Inclusive};
+    std::vector<char> m_buffer;
+    /// An invalidation waits for locks that open requests hold, so it cannot share their thread.
+    Worker m_notifier;
+};
+
+} // namespace cordon::guest

@@ -1,0 +1,227 @@
+#include "engine/guest/GuestAgent.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/guest/Root.h"
+
+#include <fcntl.h>
+#include <linux/random.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/reboot.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <iostream>
+
+namespace cordon::guest {
+namespace {
+
+void setClock(std::int64_t milliseconds)
+{
+    const timespec time{milliseconds / 1000, milliseconds % 1000 * 1'000'000};
+    clock_settime(CLOCK_REALTIME, &time);
+}
+
+/// A machine has no source of randomness of its own that the kernel would trust this early.
+void seedRandomness(const std::string& seed)
+{
+    const auto size = static_cast<std::uint32_t>(seed.size());
+    const std::string entropy = encodeNumber(size * 8) + encodeNumber(size) + seed;
+    const Fd device = openFile("/dev/urandom", O_WRONLY);
+    checked(ioctl(device.get(), RNDADDENTROPY, entropy.data()), "seed the random generator");
+    ioctl(device.get(), RNDRESEEDCRNG);
+}
+
+void limitProcessors(unsigned count)
+{
+    cpu_set_t allowed;
+    checked(sched_getaffinity(0, sizeof allowed, &allowed), "read the processors");
+    // Counting from wherever this runs spreads containers over the machine.
+    const auto first = static_cast<std::size_t>(std::max(0, sched_getcpu()));
+    for (std::size_t step = 0; step < CPU_SETSIZE; ++step) {
+        const std::size_t processor = (first + step) % CPU_SETSIZE;
+        if (CPU_ISSET(processor, &allowed) && count > 0)
+            --count;
+        else
+            CPU_CLR(processor, &allowed);
+    }
+    checked(sched_setaffinity(0, sizeof allowed, &allowed), "limit the processors");
+}
+
+SpawnRequest parseSpawn(const Json& request)
+{
+    SpawnRequest spawn{request.at("command"), request.at("environment"), request.at("folder")};
+    if (const Json& terminal = request.at("terminal"); terminal.is_object()) {
+        spawn.terminal = winsize{terminal.at("rows"), terminal.at("columns"), 0, 0};
+        spawn.separateErrors = terminal.at("separate_errors");
+    }
+    return spawn;
+}
+
+} // namespace
+
+GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat)
+    : m_loop{loop}, m_habitat{habitat},
+      m_link{loop,
+             Mux::Side::Guest,
+             {.onOpen = [this](ChannelKind kind, std::string_view,
+                               Channel channel) { accept(kind, std::move(channel)); },
+              .onLost = [this] { leave(); },
+              .onBreach =
+                  [this](const std::string& what) {
+                      std::cerr << "cordon-guest: " << what << '\n';
+                      leave();
+                  }}},
+      m_worker{loop, 1}, m_grace{loop}, m_filter{habitat == Habitat::Container},
+      m_network{loop, m_link}
+{
+    loop.onSignal(SIGCHLD, [this] { reap(); });
+    m_link.attach(std::move(link));
+}
+
+void GuestAgent::halt(Habitat habitat)
+{
+    if (habitat == Habitat::Machine)
+        reboot(RB_POWER_OFF);
+    _exit(0);
+}
+
+void GuestAgent::leave() const
+{
+    // A process that waits for a share cannot be killed, and would keep a container alive.
+    for (const std::string& path : m_mountPoints)
+        umount2(path.c_str(), MNT_FORCE);
+    halt(m_habitat);
+}
+
+void GuestAgent::accept(ChannelKind kind, Channel channel)
+{
+    if (kind == ChannelKind::Control) {
+        m_control.emplace(std::move(channel));
+        m_control->start({.onData = [this](std::string_view bytes) { receive(bytes); }});
+        m_control->write(encodePacket(Control::Unbound));
+    } else if (kind == ChannelKind::Process && m_observer) {
+        const auto place = m_commands.emplace(m_commands.end());
+        place->emplace(
+            m_loop, std::move(channel), [this](std::string_view request) { return start(request); },
+            [this, place] { m_commands.erase(place); });
+    }
+}
+
+void GuestAgent::receive(std::string_view bytes)
+{
+    m_packets.feed(bytes);
+    while (const auto packet = m_packets.nextPacket())
+        handle(static_cast<Control>(packet->type), packet->payload);
+}
+
+void GuestAgent::handle(Control type, std::string_view payload)
+{
+    if (type == Control::Bind)
+        bind(payload);
+    else if (type == Control::Shutdown)
+        shutDown(Duration{takeNumber(payload)});
+    else if (m_habitat == Habitat::Container)
+        kill(-1, type == Control::Freeze ? SIGSTOP : SIGCONT);
+    else if (type == Control::Thaw)
+        setClock(std::stoll(std::string{payload}));
+}
+
+void GuestAgent::bind(std::string_view request)
+{
+    const auto binding = std::make_shared<const Json>(parseJson(request));
+    m_sudo = binding->at("sudo");
+    if (m_habitat == Habitat::Container)
+        limitProcessors(binding->at("cpus"));
+    bindingStep(
+        [this, binding] {
+            if (m_habitat == Habitat::Machine) {
+                setClock(binding->at("time"));
+                seedRandomness(fromHex(binding->at("seed").get<std::string>()));
+            }
+            const std::string name = binding->at("hostname");
+            checked(sethostname(name.data(), name.size()), "set the host name");
+            enterRoot(m_sudo);
+            writeSystemFiles(binding->at("files"));
+        },
+        [this, binding] { mountShares(binding, 0); });
+}
+
+void GuestAgent::mountShares(const std::shared_ptr<const Json>& binding, std::size_t next)
+{
+    if (next == binding->at("shares").size()) {
+        bindingStep(m_sudo ? Callback{[] {}} : sealRoot,
+                    [this, binding] { finishBinding(*binding); });
+        return;
+    }
+    const std::string number = encodeNumber(static_cast<std::uint32_t>(next));
+    FuseRelay& share = m_shares.emplace_back(m_loop, m_link.open(ChannelKind::Files, number));
+    bindingStep(
+        [&share, binding, next] { mountShare(share.device(), binding->at("shares")[next]); },
+        [this, &share, binding, next] {
+            m_mountPoints.push_front(binding->at("shares")[next][0]);
+            share.start();
+            mountShares(binding, next + 1);
+        });
+}
+
+void GuestAgent::finishBinding(const Json& binding)
+{
+    std::vector<Path> writable{"/dev", "/proc", "/tmp", "/var/tmp", guestHome};
+    for (const Json& share : binding.at("shares")) {
+        for (const Json& path : share)
+            writable.emplace_back(path.get<std::string>());
+    }
+    m_observer.emplace(m_loop, m_link.open(ChannelKind::Reports), m_network, writable);
+    if (m_habitat == Habitat::Container)
+        m_memoryGuard.emplace(m_loop, binding.at("memory_bytes"));
+    m_control->write(encodePacket(Control::Ready));
+}
+
+void GuestAgent::bindingStep(Callback step, Callback then)
+{
+    m_worker.run(std::move(step), [this, then = std::move(then)](const Error* failure) {
+        if (failure != nullptr)
+            m_control->write(encodePacket(Control::Failed, failure->what()));
+        else
+            then();
+    });
+}
+
+Spawned GuestAgent::start(std::string_view request)
+{
+    SpawnRequest parsed = parseSpawn(parseJson(request));
+    parsed.mayGainPrivileges = m_sudo;
+    Spawned process = spawn(parsed, m_filter);
+    m_observer->watch(std::move(process.courier));
+    return process;
+}
+
+void GuestAgent::reap()
+{
+    int status = 0;
+    int pid = 0;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        const auto command =
+            std::ranges::find(m_commands, pid, [](const auto& each) { return each->pid(); });
+        if (command != m_commands.end())
+            (*command)->exited(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    }
+    if (pid < 0 && std::exchange(m_shuttingDown, false)) {
+        // Off the loop, which must carry the shares' last writes.
+        m_worker.run(m_habitat == Habitat::Machine ? closeDisk : Callback{[] {}},
+                     [this](const Error*) { m_control->finish(); });
+    }
+}
+
+void GuestAgent::shutDown(Duration grace)
+{
+    m_shuttingDown = true;
+    for (const int number : {SIGTERM, SIGHUP, SIGCONT})
+        kill(-1, number);
+    m_grace.start(grace, [] { kill(-1, SIGKILL); });
+    reap();
+}
+
+} // namespace cordon::guest

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/base/JsonFwd.h"
+#include "engine/guest/Command.h"
+#include "engine/guest/FuseRelay.h"
+#include "engine/guest/MemoryGuard.h"
+#include "engine/guest/Network.h"
+#include "engine/guest/Observer.h"
+#include "engine/guest/SyscallFilter.h"
+
+namespace cordon::guest {
+
+enum class Habitat { Machine, Container };
+
+/// The guest's first process. It waits, unbound, for the host to say which sandbox it is, then
+/// runs the host's commands. The host trusts nothing that it does. It ends only with the guest.
+class GuestAgent {
+public:
+    GuestAgent(Loop& loop, Fd link, Habitat habitat);
+
+    /// Ends the guest.
+    [[noreturn]] static void halt(Habitat habitat);
+
+private:
+    [[noreturn]] void leave() const;
+    void accept(ChannelKind kind, Channel channel);
+    void receive(std::string_view bytes);
+    void handle(Control type, std::string_view payload);
+    void bind(std::string_view request);
+    void mountShares(const std::shared_ptr<const Json>& binding, std::size_t next);
+    void finishBinding(const Json& binding);
+    /// Runs one part of binding off the loop, which serves the shares meanwhile.
+    void bindingStep(Callback step, Callback then);
+    [[nodiscard]] Spawned start(std::string_view request);
+    void reap();
+    void shutDown(Duration grace);
+
+    Loop& m_loop;
+    Habitat m_habitat;
+    Mux m_link;
+    Worker m_worker;
+    Timer m_grace;
+    SyscallFilter m_filter;
+    Network m_network;
+    std::optional<Channel> m_control;
+    MessageReader m_packets{maxSetupPacketBytes};
+    std::deque<FuseRelay> m_shares;
+    std::deque<std::string> m_mountPoints;
+    std::optional<Observer> m_observer;
+    std::optional<MemoryGuard> m_memoryGuard;
+    std::list<std::optional<Command>> m_commands;
+    bool m_sudo = false;
+    bool m_shuttingDown = false;
+};
+
+} // namespace cordon::guest

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/guest/Reflector.h"
+#include "engine/guest/StandIns.h"
+#include "engine/io/Listener.h"
+#include "engine/wire/Splice.h"
+
+#include <list>
+
+namespace cordon::guest {
+
+/// All the network that a guest has: DNS with stand-in addresses, and a default route whose TCP
+/// connections become channels to the host, by name and port. Other packets are dropped.
+class Network {
+public:
+    Network(Loop& loop, Mux& link);
+
+    /// Notes who is about to connect, so that the host can show it.
+    void expect(std::uint32_t address, std::uint16_t port, std::string process);
+
+private:
+    void answerQuery();
+    void reflectPackets();
+    void carry(Fd connection);
+
+    Loop& m_loop;
+    Mux& m_link;
+    Fd m_tunnel;
+    Fd m_dns;
+    Watch m_tunnelWatch;
+    Watch m_dnsWatch;
+    Listener m_listener;
+    StandIns m_standIns;
+    Reflector m_reflector;
+    std::vector<char> m_packet;
+    std::map<std::pair<std::uint32_t, std::uint16_t>, std::string> m_callers;
+    std::list<std::optional<Splice>> m_connections;
+};
+
+} // namespace cordon::guest

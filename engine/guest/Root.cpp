@@ -1,0 +1,112 @@
+#include "engine/guest/Root.h"
+
+#include "engine/base/Error.h"
+#include "engine/guest/Boot.h"
+#include "engine/wire/Protocol.h"
+
+#include <sys/mount.h>
+
+namespace cordon::guest {
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* const newRoot = "/mnt/root";
+
+void bind(const Path& source, const Path& target)
+{
+    mountAt(source.c_str(), (newRoot / target.relative_path()).c_str(), nullptr, MS_BIND | MS_REC);
+}
+
+Path folderOnDisk(const char* name, fs::perms permissions)
+{
+    Path folder = Path{diskFolder} / name;
+    fs::create_directories(folder);
+    fs::permissions(folder, permissions);
+    return folder;
+}
+
+void mountSystem(bool sudo)
+{
+    const Path changes = sudo ? Path{diskFolder} / "system" : "/mnt/changes";
+    if (!sudo)
+        mountAt("tmpfs", changes.c_str(), "tmpfs", 0);
+    fs::create_directories(changes / "upper");
+    fs::create_directories(changes / "work");
+    const std::string options = std::string{"lowerdir="} + systemFolder
+                                + ",upperdir=" + (changes / "upper").string()
+                                + ",workdir=" + (changes / "work").string();
+    mountAt("overlay", newRoot, "overlay", sudo ? 0 : MS_NOSUID, options.c_str());
+}
+
+/// A workspace may lie below a folder such as /root, which the agent could not enter.
+void makeReachable(const Path& mountPoint)
+{
+    fs::create_directories(mountPoint);
+    for (Path folder = mountPoint.parent_path(); folder != "/"; folder = folder.parent_path()) {
+        const fs::perms permissions = fs::status(folder).permissions();
+        if ((permissions & fs::perms::others_exec) == fs::perms::none)
+            fs::permissions(folder, permissions | fs::perms::others_exec);
+    }
+}
+
+} // namespace
+
+void enterRoot(bool sudo)
+{
+    mountSystem(sudo);
+    for (const char* folder : {"/dev", "/proc", "/sys"}) {
+        if (fs::exists(folder))
+            bind(folder, folder);
+    }
+    const fs::perms shared = fs::perms::all | fs::perms::sticky_bit;
+    bind(folderOnDisk("tmp", shared), "/tmp");
+    bind(folderOnDisk("var-tmp", shared), "/var/tmp");
+    const Path home = folderOnDisk("home", fs::perms{0755});
+    checked(chown(home.c_str(), guestUserId, guestUserId), "prepare the home folder");
+    bind(home, guestHome);
+    if (fs::exists(agentFolder))
+        bind(agentFolder, "/opt/agent");
+
+    checked(chdir(newRoot), "enter the new root");
+    checked(mount(".", "/", nullptr, MS_MOVE, nullptr), "move the new root");
+    checked(chroot("."), "enter the new root");
+}
+
+void writeSystemFiles(const std::map<std::string, std::string>& contentByPath)
+{
+    for (const auto& [path, content] : contentByPath) {
+        fs::create_directories(Path{path}.parent_path());
+        fs::remove(path);
+        writeFile(path, content, 0644);
+    }
+}
+
+void mountShare(int fuse, const std::vector<std::string>& paths)
+{
+    const std::string options =
+        "fd=" + std::to_string(fuse) + ",rootmode=40000,user_id=" + std::to_string(getuid())
+        + ",group_id=" + std::to_string(getgid())
+        + ",allow_other,default_permissions,max_read=" + std::to_string(maxFuseDataBytes);
+    for (const std::string& path : paths) {
+        makeReachable(path);
+        if (&path == paths.data())
+            mountAt("cordon", path.c_str(), "fuse", MS_NOSUID | MS_NODEV, options.c_str());
+        else
+            mountAt(paths[0].c_str(), path.c_str(), nullptr, MS_BIND);
+    }
+}
+
+void sealRoot()
+{
+    checked(mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, nullptr),
+            "make the system read-only");
+}
+
+void closeDisk()
+{
+    sync();
+    mount(nullptr, "/tmp", nullptr, MS_REMOUNT | MS_RDONLY, nullptr);
+}
+
+} // namespace cordon::guest

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/base/Files.h"
+
+#include <map>
+#include <vector>
+
+namespace cordon::guest {
+
+/// Builds the guest's root from the parts that Boot.h names, and makes it this process's own.
+/// It is writable until sealRoot(). With `sudo`, what is written lands on the sandbox's disk.
+void enterRoot(bool sudo);
+
+void writeSystemFiles(const std::map<std::string, std::string>& contentByPath);
+
+/// Mounts a host share at each of the paths. `fuse` is its opened /dev/fuse, which must already
+/// be served if a path lies inside an earlier share.
+void mountShare(int fuse, const std::vector<std::string>& paths);
+
+void sealRoot();
+
+/// Writes the sandbox's disk out and leaves it clean.
+void closeDisk();
+
+} // namespace cordon::guest

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/base/Files.h"
+
+#include <memory>
+#include <mutex>
+
+struct _virConnect;
+
+namespace cordon {
+
+/// A connection to libvirt, opened on first use and again if it is lost. Calls block, throw
+/// Error{Hypervisor}, and may come from several threads.
+class Libvirt {
+public:
+    /// An ordinary user gets qemu:///session. Root gets the QEMU driver inside this process, with
+    /// its state in `embeddedRoot`, so that no system daemon is needed or disturbed.
+    [[nodiscard]] static std::string uriForThisUser(const Path& embeddedRoot);
+
+    explicit Libvirt(std::string uri) : m_uri{std::move(uri)} {}
+
+    [[nodiscard]] const std::string& uri() const { return m_uri; }
+    /// "libvirt 9.0.0, QEMU 7.2.19".
+    [[nodiscard]] std::string versions();
+
+    /// A transient domain: libvirt forgets it when it ends.
+    void createPaused(const std::string& xml);
+    void setPaused(const std::string& name, bool paused);
+    /// A domain that is gone is no error.
+    void destroy(const std::string& name);
+    [[nodiscard]] bool exists(const std::string& name);
+
+private:
+    [[nodiscard]] std::shared_ptr<_virConnect> connection();
+
+    std::string m_uri;
+    std::mutex m_mutex;
+    std::shared_ptr<_virConnect> m_connection;
+};
+
+} // namespace cordon

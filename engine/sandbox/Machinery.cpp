@@ -1,0 +1,87 @@
+#include "engine/sandbox/Machinery.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Sockets.h"
+
+#include <sys/mman.h>
+
+namespace cordon {
+namespace {
+
+ProcessId startWarden(const Plan& plan, const Path& socket, const StartedGuest& guest)
+{
+    const Fd planFile{checked(memfd_create("plan", MFD_CLOEXEC), "create a memory file")};
+    writeAll(planFile.get(), encodePlan(plan));
+    lseek(planFile.get(), 0, SEEK_SET);
+    const Fd listener = listenUnix(socket);
+    // The name is for people who list processes.
+    return Process{{.arguments = {siblingProgram("cordon-warden"), plan.hostname},
+                    .environment = std::vector<std::string>{},
+                    .descriptors = {{STDERR_FILENO, STDERR_FILENO},
+                                    {PlanFd, planFile.get()},
+                                    {DaemonListenerFd, listener.get()},
+                                    {GuestLinkFd, guest.link.get()},
+                                    {ConsoleFd, guest.console.get()}},
+                    .detached = true}}
+        .id();
+}
+
+} // namespace
+
+SandboxPlaces::SandboxPlaces(const Paths& paths, const std::string& id)
+    : guestName{"cordon-" + id}, folder{all(paths) / id}, record{folder / "sandbox.json"},
+      sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"}
+{
+}
+
+void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
+            const Progress& progress, Launched& launched)
+{
+    const SandboxPlaces places{paths, record.id};
+    GuestSpec spec{.name = places.guestName,
+                   .folder = places.folder,
+                   .socketFolder = makePrivateFolder(places.sockets),
+                   .memoryBytes = plan.memoryBytes,
+                   .cpus = plan.cpus};
+    if (const auto image = findImage(paths)) {
+        spec.image = *image;
+    } else {
+        progress("there is no guest image yet, so it is built now, which takes a few minutes");
+        spec.image = buildImage(paths, false, progress);
+        launched.setUp.push_back({.action = "image.build",
+                                  .resourceType = "image",
+                                  .resourceName = "default",
+                                  .output = spec.image.id});
+    }
+    if (!record.spec.agent.empty()) {
+        const AgentInstall agent = ensureAgent(paths, agentProfile(record.spec.agent), progress);
+        spec.agentDisk = agent.disk;
+        if (agent.installed) {
+            launched.setUp.push_back({.action = "agent.install",
+                                      .resourceType = "agent",
+                                      .resourceName = record.spec.agent,
+                                      .output = agent.version});
+        }
+    }
+    const StartedGuest guest = runtime.start(spec, progress);
+    launched.guestProcesses = guest.ref.processes;
+    launched.warden = startWarden(plan, places.wardenSocket, guest);
+}
+
+void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record, bool erase)
+{
+    const SandboxPlaces places{paths, record.id};
+    if (const auto warden = record.warden ? Process::find(*record.warden) : std::nullopt)
+        warden->kill();
+    if (record.runs > 0 && std::filesystem::exists(places.sockets))
+        runtime.destroy({places.guestName, record.guestProcesses});
+    removeTree(places.sockets);
+    if (!erase)
+        return;
+    // The record goes last, so that an interrupted removal is taken up again.
+    for (const char* disk : {"disk", "disk.img"})
+        removeTree(places.folder / disk);
+    removeTree(places.folder);
+}
+
+} // namespace cordon

@@ -1,0 +1,40 @@
+#pragma once
+
+// The blocking half of a sandbox's life: what is made on the host, and its removal.
+
+#include "engine/runtime/Runtime.h"
+#include "engine/sandbox/Preparation.h"
+#include "engine/sandbox/Record.h"
+
+namespace cordon {
+
+/// Where a sandbox's things are, by its id alone, so that they can be found whatever is damaged.
+struct SandboxPlaces {
+    SandboxPlaces(const Paths& paths, const std::string& id);
+
+    [[nodiscard]] static Path all(const Paths& paths) { return paths.data / "sandboxes"; }
+
+    std::string guestName;
+    Path folder;
+    Path record;
+    Path sockets;
+    Path wardenSocket;
+};
+
+/// What a launch has made so far, even if it then fails.
+struct Launched {
+    /// Of an image that was built or an agent that was installed on the way.
+    std::vector<Event> setUp;
+    std::vector<ProcessId> guestProcesses;
+    std::optional<ProcessId> warden;
+};
+
+/// Gets the image and the agent, building or installing them on first use, then starts the guest
+/// and its warden.
+void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
+            const Progress& progress, Launched& launched);
+
+/// Ends the warden and the guest, and removes the sockets. With `erase`, the disk and record too.
+void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record, bool erase);
+
+} // namespace cordon

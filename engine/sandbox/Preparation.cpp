@@ -1,0 +1,112 @@
+#include "engine/sandbox/Preparation.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/GitSettings.h"
+#include "engine/base/Text.h"
+#include "engine/policy/PolicyLoader.h"
+#include "engine/sandbox/Shares.h"
+#include "engine/wire/Protocol.h"
+
+namespace cordon {
+namespace {
+
+const std::string trustStore = "/etc/ssl/certs/ca-certificates.crt";
+
+std::string gitValue(const std::string& text)
+{
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        if (letter == '\n')
+            quoted += "\\n";
+        else
+            quoted +=
+                letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
+    }
+    return quoted + '"';
+}
+
+std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSettings& git,
+                                              const std::string& hostname)
+{
+    std::string gitConfig = "[safe]\n\tdirectory = *\n[user]\n";
+    if (!git.name.empty())
+        gitConfig += "\tname = " + gitValue(git.name) + '\n';
+    if (!git.email.empty())
+        gitConfig += "\temail = " + gitValue(git.email) + '\n';
+
+    // TLS runs from end to end, so the guest must trust what the host does, a company's CA
+    // included.
+    const std::string trusted = readFile(trustStore) + '\n' + policy.extraCaPem;
+    std::map<std::string, std::string> files{
+        {"/etc/hostname", hostname + '\n'},
+        {"/etc/hosts", "127.0.0.1 localhost " + hostname + "\n::1 localhost\n"},
+        {"/etc/resolv.conf", "nameserver 127.0.0.1\n"},
+        {"/etc/gitconfig", gitConfig},
+        {trustStore, trusted},
+        // Always written, so that a kept system does not outlive the policy's switch.
+        {"/etc/sudoers.d/cordon", policy.sudo ? "agent ALL=(ALL) NOPASSWD: ALL\n" : ""},
+    };
+    return files;
+}
+
+std::map<std::string, std::string> guestEnvironment(const Spec& spec, const AgentProfile& profile)
+{
+    std::map<std::string, std::string> variables = spec.command.environment;
+    variables.insert(profile.environment.begin(), profile.environment.end());
+    variables.insert({
+        {"HOME", guestHome},
+        {"USER", "agent"},
+        {"LOGNAME", "agent"},
+        {"SHELL", "/bin/bash"},
+        {"LANG", "C.UTF-8"},
+        {"PWD", spec.workspace},
+        {"PATH", "/opt/agent/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"},
+        {"CORDON_SANDBOX", spec.name},
+        {"NODE_EXTRA_CA_CERTS", trustStore},
+        // Husky would try to install git hooks.
+        {"HUSKY", "0"},
+        // Caches stay on the sandbox's disk, which is faster than a home that the host keeps.
+        {"XDG_CACHE_HOME", "/var/tmp/cache"},
+        {"npm_config_cache", "/var/tmp/cache/npm"},
+    });
+    return variables;
+}
+
+} // namespace
+
+Prepared prepare(const Paths& paths, Spec& spec)
+{
+    const AgentProfile profile = spec.agent.empty() ? AgentProfile{} : agentProfile(spec.agent);
+    spec.workspace = checkedWorkspace(paths, spec.workspace);
+    Prepared prepared{projectOf(spec.workspace),
+                      loadPolicy(paths, {spec.workspace, spec.policyFile, profile.presets,
+                                         spec.memoryBytes, spec.cpus})};
+    const Policy& policy = prepared.policy;
+    if (!policy.unsupported.empty())
+        throw Error{ErrorCode::Unsupported, join(policy.unsupported, "\n")};
+    const bool container = spec.tier == "container";
+    if (policy.sudo && container)
+        throw Error{ErrorCode::Unsupported,
+                    "guest.sudo needs the microvm tier: a container has no root"};
+
+    const GitSettings git = spec.git ? *spec.git : readGitSettings(spec.workspace);
+    prepared.plan = {.shares = planShares(paths, spec, prepared.project, policy, git.hooksPath),
+                     .hostname = spec.name,
+                     .files = guestFiles(policy, git, spec.name),
+                     .sudo = policy.sudo,
+                     .container = container,
+                     .memoryBytes = policy.limits.memoryBytes,
+                     .cpus = policy.limits.cpus,
+                     .environment = guestEnvironment(spec, profile),
+                     .folder = spec.workspace};
+
+    if (!spec.agent.empty()) {
+        prepared.arguments = profile.arguments;
+        prepared.arguments.insert(prepared.arguments.begin(), profile.name);
+    }
+    const auto& own = spec.command.arguments;
+    prepared.arguments.insert(prepared.arguments.end(), own.begin(), own.end());
+    return prepared;
+}
+
+} // namespace cordon

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/agents/Agents.h"
+#include "engine/policy/Policy.h"
+#include "engine/policy/Project.h"
+#include "engine/sandbox/Spec.h"
+#include "engine/warden/Plan.h"
+
+namespace cordon {
+
+/// A Spec checked against the host and the policy: what the sandbox will be allowed.
+struct Prepared {
+    Project project;
+    Policy policy;
+    Plan plan;
+    /// With the agent's own arguments, if there is one.
+    std::vector<std::string> arguments;
+};
+
+/// Blocks. Throws if anything is wrong, having started nothing. Makes `spec.workspace` its real
+/// path.
+[[nodiscard]] Prepared prepare(const Paths& paths, Spec& spec);
+
+} // namespace cordon

@@ -1,0 +1,138 @@
+#include "engine/sandbox/Record.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Json.h"
+
+namespace cordon {
+namespace {
+
+constexpr int formatVersion = 1;
+constexpr std::array<std::string_view, 6> stateNames{"starting", "running", "paused",
+                                                     "stopping", "stopped", "removed"};
+
+Json toJson(const ProcessId& id)
+{
+    return {{"pid", id.pid}, {"start_ticks", id.startTicks}, {"boot", id.boot}};
+}
+
+ProcessId processFrom(const Json& stored)
+{
+    return {stored.at("pid"), stored.at("start_ticks"), stored.at("boot")};
+}
+
+Json orNull(const std::string& text)
+{
+    return text.empty() ? Json{} : Json(text);
+}
+
+/// What the stored record and the API's description have in common.
+Json commonMembers(const SandboxRecord& record)
+{
+    return {{"id", record.id},
+            {"name", record.spec.name},
+            {"state", nameOf(record.state)},
+            {"project", record.project},
+            {"workspace", record.spec.workspace.string()},
+            {"command", record.arguments},
+            {"runtime", record.runtime},
+            {"isolation_level", record.isolationLevel},
+            {"created_at", formatTime(record.createdAt)},
+            {"exit_status", record.exitStatus ? Json(*record.exitStatus) : Json{}},
+            {"end_reason", orNull(record.endReason)},
+            {"violations", record.violations}};
+}
+
+SandboxRecord recordFrom(const Json& stored)
+{
+    const auto* state = std::ranges::find(stateNames, stored.at("state").get<std::string>());
+    if (state == stateNames.end())
+        throw Error{ErrorCode::Storage, "its state is unknown"};
+    SandboxRecord record{
+        .id = stored.at("id"),
+        .request = dumpJson(stored.at("request")),
+        .spec = parseSpec(stored.at("request")),
+        .arguments = stored.at("command"),
+        .project = stored.at("project"),
+        .projectKey = stored.at("project_key"),
+        .policy = std::make_shared<Policy>(restorePolicy(stored.at("policy").get<std::string>())),
+        .runtime = stored.at("runtime"),
+        .isolationLevel = stored.at("isolation_level"),
+        .createdAt = parseTime(stored.at("created_at").get<std::string>()),
+        .state = static_cast<SandboxState>(state - stateNames.begin()),
+        .runs = stored.at("runs"),
+        .startedAt = parseTime(stored.at("started_at").get<std::string>()),
+        .violations = stored.at("violations")};
+    record.spec.name = stored.at("name");
+    record.spec.workspace = stored.at("workspace").get<std::string>();
+    for (const Json& process : stored.at("guest_processes"))
+        record.guestProcesses.push_back(processFrom(process));
+    if (!stored.at("warden").is_null())
+        record.warden = processFrom(stored["warden"]);
+    if (!stored.at("exit_status").is_null())
+        record.exitStatus = stored["exit_status"].get<int>();
+    if (!stored.at("end_reason").is_null())
+        record.endReason = stored["end_reason"];
+    return record;
+}
+
+} // namespace
+
+std::string_view nameOf(SandboxState state)
+{
+    return stateNames.at(static_cast<std::size_t>(state));
+}
+
+Subject SandboxRecord::subject() const
+{
+    // The gates exist from the warden's start, and a guest runs nothing before it has one.
+    const bool gated = warden.has_value();
+    const bool writesElsewhere = std::ranges::any_of(spec.mounts, &Mount::writable);
+    return {.id = id,
+            .name = spec.name,
+            .project = project,
+            .runtime = runtime,
+            .isolationLevel = isolationLevel,
+            .agentId = spec.agent.empty() ? Path{arguments.at(0)}.filename().string() : spec.agent,
+            .checks = {gated, gated && !writesElsewhere, gated}};
+}
+
+Json SandboxRecord::describe(std::size_t waitingApprovals) const
+{
+    Json description = commonMembers(*this);
+    description.update({{"agent", orNull(spec.agent)},
+                        {"tier", spec.tier},
+                        {"memory_bytes", policy->limits.memoryBytes},
+                        {"cpus", policy->limits.cpus},
+                        {"keep", spec.keep},
+                        {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},
+                        {"terminal", spec.command.terminal.has_value()},
+                        {"waiting", waitingApprovals}});
+    return description;
+}
+
+void saveRecord(const Path& file, const SandboxRecord& record)
+{
+    Json stored = commonMembers(record);
+    stored.update({{"request", parseJson(record.request)},
+                   {"project_key", record.projectKey},
+                   {"policy", savePolicy(*record.policy)},
+                   {"runs", record.runs},
+                   {"started_at", formatTime(record.startedAt)},
+                   {"guest_processes", Json::array()},
+                   {"warden", record.warden ? toJson(*record.warden) : Json{}}});
+    for (const ProcessId& process : record.guestProcesses)
+        stored["guest_processes"].push_back(toJson(process));
+    writeStoredJson(file, formatVersion, std::move(stored));
+}
+
+SandboxRecord loadRecord(const Path& file)
+{
+    const Json stored = readStoredJson(file, formatVersion);
+    try {
+        return recordFrom(stored);
+    } catch (const std::exception& error) {
+        throw Error{ErrorCode::Storage, file.string() + " is damaged: " + error.what()};
+    }
+}
+
+} // namespace cordon

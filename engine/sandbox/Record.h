@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/audit/Event.h"
+#include "engine/base/Process.h"
+#include "engine/policy/Policy.h"
+#include "engine/sandbox/Spec.h"
+
+#include <memory>
+
+namespace cordon {
+
+enum class SandboxState { Starting, Running, Paused, Stopping, Stopped, Removed };
+
+[[nodiscard]] std::string_view nameOf(SandboxState state);
+
+/// All that is known of a sandbox, stored so that another daemon can take it over or clear it away.
+struct SandboxRecord {
+    std::string id;
+    /// The parameters of sandbox.create, as JSON, from which `spec` is read.
+    std::string request;
+    Spec spec;
+    std::vector<std::string> arguments;
+    std::string project;
+    std::string projectKey;
+    /// Null until the sandbox has been prepared.
+    std::shared_ptr<const Policy> policy;
+    std::string runtime;
+    std::string isolationLevel;
+    TimePoint createdAt;
+
+    SandboxState state = SandboxState::Starting;
+    /// How often it was started.
+    std::uint64_t runs = 0;
+    TimePoint startedAt;
+    std::vector<ProcessId> guestProcesses;
+    std::optional<ProcessId> warden;
+    std::optional<int> exitStatus;
+    /// Why it is stopping or has stopped; empty if its command simply ended.
+    std::string endReason;
+    std::uint64_t violations = 0;
+
+    [[nodiscard]] bool isUp() const
+    {
+        return state == SandboxState::Running || state == SandboxState::Paused;
+    }
+    /// For events.
+    [[nodiscard]] Subject subject() const;
+    /// As the API gives it.
+    [[nodiscard]] Json describe(std::size_t waitingApprovals) const;
+};
+
+void saveRecord(const Path& file, const SandboxRecord& record);
+/// Throws Storage if the file is damaged, or of a newer format.
+[[nodiscard]] SandboxRecord loadRecord(const Path& file);
+
+} // namespace cordon

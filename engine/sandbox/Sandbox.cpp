@@ -1,0 +1,265 @@
+// Starting and running. SandboxEnd.cpp has the rest.
+
+#include "engine/sandbox/Sandbox.h"
+
+#include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
+#include "engine/base/Sockets.h"
+
+#include <spdlog/spdlog.h>
+
+namespace cordon {
+namespace {
+
+/// Names the variables, whose values may be secret.
+std::string creationParams(const SandboxRecord& record)
+{
+    Json params{{"workspace", record.spec.workspace.string()},
+                {"command", record.arguments},
+                {"tier", record.spec.tier},
+                {"policy_digest", record.policy->digest},
+                {"memory_bytes", record.policy->limits.memoryBytes},
+                {"cpus", record.policy->limits.cpus},
+                {"sudo", record.policy->sudo},
+                {"env", Json::array()},
+                {"mounts", Json::array()}};
+    for (const auto& variable : record.spec.command.environment)
+        params["env"].push_back(variable.first);
+    for (const Mount& mount : record.spec.mounts) {
+        params["mounts"].push_back({{"host", mount.host.string()},
+                                    {"guest", mount.guest.string()},
+                                    {"writable", mount.writable}});
+    }
+    return dumpJson(params);
+}
+
+} // namespace
+
+Sandbox::Sandbox(SandboxServices& services, SandboxRecord record, Handlers handlers)
+    : m_services{services}, m_record{std::move(record)}, m_handlers{std::move(handlers)},
+      m_deadline{services.loop}
+{
+}
+
+Sandbox::~Sandbox()
+{
+    *m_abandoned = true;
+}
+
+bool Sandbox::listed() const
+{
+    return m_record.policy && m_record.state != SandboxState::Removed;
+}
+
+void Sandbox::start(Progress progress, Done done)
+{
+    if (m_launching || m_concluding
+        || (m_record.runs > 0 && m_record.state != SandboxState::Stopped))
+        refuseInThisState();
+    m_launching = true;
+    m_abandoned = std::make_shared<std::atomic<bool>>();
+    m_onStarted = std::move(done);
+    const auto spec = std::make_shared<Spec>(m_record.spec);
+    const auto prepared = std::make_shared<Prepared>();
+    m_services.worker.run(
+        [paths = m_services.paths, spec, prepared] { *prepared = prepare(paths, *spec); },
+        m_lifetime.guard(
+            [this, spec, prepared, progress = std::move(progress)](const Error* failure) {
+                if (failure == nullptr && !*m_abandoned) {
+                    boot(std::move(*prepared), std::move(*spec), progress);
+                    return;
+                }
+                // Nothing was made, so there is nothing to record or to clear away.
+                m_launching = false;
+                const Error stopped{ErrorCode::Conflict, "the sandbox was stopped as it started"};
+                std::exchange(m_onStarted, {})(failure != nullptr ? failure : &stopped);
+                if (m_record.runs > 0 && m_erase)
+                    conclude({});
+                else
+                    onDismantled(nullptr);
+            }));
+}
+
+void Sandbox::boot(Prepared prepared, Spec spec, const Progress& progress)
+{
+    for (const std::string& warning : prepared.policy.warnings)
+        progress(warning);
+    m_record.spec = std::move(spec);
+    m_record.arguments = std::move(prepared.arguments);
+    m_record.project = prepared.project.name;
+    m_record.projectKey = prepared.project.key;
+    m_record.policy = std::make_shared<Policy>(std::move(prepared.policy));
+    m_record.runtime = runtime().name();
+    m_record.isolationLevel = runtime().isolationLevel();
+    m_record.startedAt = systemNow();
+    m_record.endReason.clear();
+    m_commandStarted = m_commandFinished = false;
+    if (m_record.runs++ == 0)
+        log("sandbox.create", Source::User, creationParams(m_record));
+    setState(SandboxState::Starting);
+
+    const auto relay = [&loop = m_services.loop, abandoned = m_abandoned,
+                        progress](const std::string& step) {
+        if (*abandoned)
+            throw Error{ErrorCode::Conflict, "the sandbox was stopped as it started"};
+        loop.post([progress, step] { progress(step); });
+    };
+    const auto launched = std::make_shared<Launched>();
+    m_services.starter.run(
+        [paths = m_services.paths, &guests = runtime(), record = m_record,
+         plan = std::move(prepared.plan), relay,
+         launched] { launch(paths, guests, record, plan, relay, *launched); },
+        m_lifetime.guard([this, launched](const Error* failure) { join(*launched, failure); }));
+}
+
+void Sandbox::join(const Launched& launched, const Error* failure)
+{
+    m_launching = false;
+    m_record.guestProcesses = launched.guestProcesses;
+    m_record.warden = launched.warden;
+    for (const Event& event : launched.setUp)
+        m_services.audit.append(event);
+
+    if (*m_abandoned)
+        conclude({});
+    else if (failure != nullptr)
+        conclude(failure->what());
+    else if (!connectWarden())
+        conclude("the warden did not start; see " + m_services.paths.engineLog().string());
+    else
+        setState(SandboxState::Starting);
+}
+
+bool Sandbox::connectWarden()
+{
+    Fd socket = connectUnix(SandboxPlaces{m_services.paths, m_record.id}.wardenSocket);
+    if (!socket)
+        return false;
+    const auto lost = [this] {
+        conclude(m_record.state == SandboxState::Starting
+                     ? "the warden did not start; see " + m_services.paths.engineLog().string()
+                     : "the warden ended unexpectedly");
+    };
+    m_warden.emplace(
+        m_services, m_record, std::move(socket),
+        WardenLink::Handlers{[this](const WardenStatus& status) { onStatus(status); }, lost});
+    return true;
+}
+
+void Sandbox::onReady()
+{
+    log("sandbox.start", Source::System,
+        dumpJson({{"policy_digest", m_record.policy->digest},
+                  {"start_ms", (systemNow() - m_record.startedAt).count()}}));
+    setState(SandboxState::Running);
+    watchLifetime();
+    if (m_record.spec.detach && hasCommand())
+        attach({});
+    std::exchange(m_onStarted, {})(nullptr);
+}
+
+void Sandbox::setPaused(bool paused, Done done)
+{
+    const SandboxState wanted = paused ? SandboxState::Paused : SandboxState::Running;
+    if (!m_record.isUp() || m_pausing)
+        refuseInThisState();
+    if (m_record.state == wanted) {
+        done(nullptr);
+        return;
+    }
+    // The gates close before the guest stops, and open after it has resumed.
+    m_pausing = true;
+    m_warden->setPaused(true);
+    const GuestRef guest{SandboxPlaces{m_services.paths, m_record.id}.guestName};
+    m_services.worker.run(
+        [&guests = runtime(), guest, paused] { guests.setPaused(guest, paused); },
+        m_lifetime.guard([this, wanted, paused, done = std::move(done)](const Error* failure) {
+            m_pausing = false;
+            if (failure == nullptr && m_record.isUp()) {
+                log(paused ? "sandbox.pause" : "sandbox.resume", Source::User);
+                setState(wanted);
+            }
+            if (m_warden)
+                m_warden->setPaused(m_record.state == SandboxState::Paused);
+            done(failure);
+        }));
+}
+
+void Sandbox::requireRunning() const
+{
+    if (m_record.state != SandboxState::Running)
+        refuseInThisState();
+}
+
+void Sandbox::attach(Fd client)
+{
+    m_commandStarted = true;
+    m_warden->runMain(std::move(client));
+}
+
+void Sandbox::exec(const CommandSpec& command, Fd client)
+{
+    log("sandbox.exec", Source::User, dumpJson({{"command", command.arguments}}));
+    m_warden->runOther(command, std::move(client));
+}
+
+void Sandbox::notice(const std::string& text)
+{
+    if (m_warden)
+        m_warden->notice(text);
+}
+
+void Sandbox::countViolation()
+{
+    ++m_record.violations;
+    m_handlers.onChanged();
+}
+
+void Sandbox::setState(SandboxState state)
+{
+    m_record.state = state;
+    try {
+        const SandboxPlaces places{m_services.paths, m_record.id};
+        makePrivateFolder(places.folder);
+        saveRecord(places.record, m_record);
+    } catch (const std::exception& error) {
+        // This daemon still knows the state, and must be able to stop a sandbox on a full disk.
+        spdlog::error("sandbox {}: {}", m_record.spec.name, error.what());
+    }
+    m_handlers.onChanged();
+}
+
+void Sandbox::log(const std::string& action, Source source, const std::string& params)
+{
+    const bool failed = action == "sandbox.fail";
+    m_services.audit.append(
+        {.subject = m_record.subject(),
+         .source = source,
+         .action = action,
+         .resourceType = "sandbox",
+         .resourceName = m_record.spec.name,
+         .inputParams = params,
+         .result = failed ? ResultStatus::Failed : ResultStatus::Success,
+         .output = failed || action == "sandbox.stop" ? m_record.endReason : ""});
+}
+
+Runtime& Sandbox::runtime() const
+{
+    return *m_services.runtimes.at(m_record.spec.tier);
+}
+
+void Sandbox::refuseInThisState() const
+{
+    const std::string& name = m_record.spec.name;
+    const bool busy = m_launching || m_pausing || m_concluding;
+    std::string message = name + " is " + (busy ? "busy" : std::string{nameOf(m_record.state)});
+    if (!busy && m_record.state == SandboxState::Stopped)
+        message += "; run `cordon start " + name + '`';
+    else if (!busy && m_record.state == SandboxState::Paused)
+        message += "; run `cordon resume " + name + '`';
+    else
+        message += "; try again in a moment";
+    throw Error{ErrorCode::Conflict, message};
+}
+
+} // namespace cordon

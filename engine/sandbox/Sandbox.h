@@ -1,0 +1,93 @@
+#pragma once
+
+#include "engine/sandbox/Machinery.h"
+#include "engine/sandbox/WardenLink.h"
+
+#include <atomic>
+
+namespace cordon {
+
+/// One sandbox's life, on the loop's thread. However it ends, it passes through conclude(), which
+/// records why and clears away what it had on the host.
+class Sandbox {
+public:
+    /// Null on success.
+    using Done = std::function<void(const Error* failure)>;
+    struct Handlers {
+        Callback onChanged;
+        /// Nothing of it is left. It may be destroyed.
+        Callback onErased;
+    };
+
+    static constexpr const char* ownerLost = "the terminal or program that started it went away";
+
+    Sandbox(SandboxServices& services, SandboxRecord record, Handlers handlers);
+    Sandbox(const Sandbox&) = delete;
+    Sandbox& operator=(const Sandbox&) = delete;
+    /// Leaves the guest and its warden running.
+    ~Sandbox();
+
+    [[nodiscard]] const SandboxRecord& record() const { return m_record; }
+    /// False while its first start is still being checked, and once it is removed.
+    [[nodiscard]] bool listed() const;
+
+    /// Takes up a stored record: joins its warden, or clears up after it.
+    void recover();
+
+    // Each of these throws Conflict in a state that does not allow it.
+    /// The first start runs the sandbox's command if it is detached. `progress` runs on the loop.
+    void start(Progress progress, Done done);
+    void setPaused(bool paused, Done done);
+    /// `done` runs when everything is cleared away. With `erase`, even a kept sandbox goes.
+    void stop(Source by, const std::string& reason, bool erase, Done done);
+    void requireRunning() const;
+    /// The first client of a command that has not started owns the sandbox.
+    void attach(Fd client);
+    void exec(const CommandSpec& command, Fd client);
+
+    /// Whether a client can still attach to its command.
+    [[nodiscard]] bool hasCommand() const { return m_record.runs == 1 && !m_commandFinished; }
+    [[nodiscard]] bool commandStarted() const { return m_commandStarted; }
+    /// Runs once its command has ended and, unless it is kept, it has stopped.
+    void whenFinished(Callback callback);
+    void notice(const std::string& text);
+    void countViolation();
+
+private:
+    void boot(Prepared prepared, Spec spec, const Progress& progress);
+    void join(const Launched& launched, const Error* failure);
+    [[nodiscard]] bool connectWarden();
+    void onStatus(const WardenStatus& status);
+    void onReady();
+    void watchLifetime();
+    void beginStop(Source by, const std::string& reason, Duration grace);
+    void conclude(std::optional<std::string> failure);
+    void onDismantled(const Error* failure);
+
+    void setState(SandboxState state);
+    void log(const std::string& action, Source source, const std::string& params = "{}");
+    [[nodiscard]] Runtime& runtime() const;
+    [[noreturn]] void refuseInThisState() const;
+
+    SandboxServices& m_services;
+    SandboxRecord m_record;
+    Handlers m_handlers;
+    std::optional<WardenLink> m_warden;
+    Timer m_deadline;
+
+    Done m_onStarted;
+    std::vector<Done> m_onCleared;
+    std::vector<Callback> m_onFinished;
+    /// Tells a launch on the worker to give up.
+    std::shared_ptr<std::atomic<bool>> m_abandoned = std::make_shared<std::atomic<bool>>();
+    Source m_stoppedBy = Source::System;
+    bool m_erase = false;
+    bool m_launching = false;
+    bool m_pausing = false;
+    bool m_concluding = false;
+    bool m_commandStarted = false;
+    bool m_commandFinished = false;
+    Lifetime m_lifetime;
+};
+
+} // namespace cordon

@@ -1,0 +1,164 @@
+#include "engine/sandbox/Sandboxes.h"
+
+#include "engine/api/ApiServer.h"
+#include "engine/approvals/Approvals.h"
+#include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+
+#include <spdlog/spdlog.h>
+
+namespace cordon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t maxDeparted = 256;
+
+bool answersTo(const SandboxRecord& record, const std::string& nameOrId)
+{
+    return record.spec.name == nameOrId || record.id == nameOrId;
+}
+
+} // namespace
+
+Sandboxes::Sandboxes(SandboxServices services, ApiServer& api)
+    : m_services{std::move(services)}, m_api{api}
+{
+    m_services.approvals.onChanged([this](const PendingApproval& approval, bool isNew) {
+        if (isNew && !m_api.hasWindow())
+            announce(approval);
+        const Sandbox* sandbox = withId(approval.sandboxId);
+        if (sandbox != nullptr && sandbox->listed() && (isNew || approval.outcome))
+            m_api.publish("sandbox.changed", describe(sandbox->record()));
+    });
+    m_api.onLastWindowClosed([this] {
+        for (const PendingApproval& approval : m_services.approvals.pending())
+            announce(approval);
+    });
+    m_services.audit.onEvent([this](const Json& event) {
+        if (event.at("violation").is_null())
+            return;
+        Sandbox* sandbox = withId(event.at("sandbox_info").at("sandbox_id"));
+        if (sandbox != nullptr && sandbox->listed())
+            sandbox->countViolation();
+    });
+    recoverStored();
+}
+
+void Sandboxes::recoverStored()
+{
+    std::vector<SandboxRecord> records;
+    for (const auto& entry :
+         fs::directory_iterator{makePrivateFolder(SandboxPlaces::all(m_services.paths))}) {
+        const SandboxPlaces places{m_services.paths, entry.path().filename()};
+        try {
+            if (fs::exists(places.record))
+                records.push_back(loadRecord(places.record));
+            else
+                removeTree(places.folder);
+        } catch (const std::exception& error) {
+            // Its disk may hold the user's work, so it stays. With no daemon, its gates stay shut.
+            spdlog::error("a sandbox is left as it is: {}", error.what());
+        }
+    }
+    std::ranges::sort(records, {}, &SandboxRecord::createdAt);
+    for (SandboxRecord& record : records)
+        adopt(std::move(record)).recover();
+}
+
+Sandbox& Sandboxes::add(const Json& params)
+{
+    SandboxRecord record{.id = randomHex(6),
+                         .request = dumpJson(params),
+                         .spec = parseSpec(params),
+                         .createdAt = systemNow()};
+    if (record.spec.name.empty())
+        record.spec.name =
+            defaultName((record.spec.workspace / "").lexically_normal().parent_path(), record.id);
+    for (const auto& other : m_sandboxes) {
+        if (other->record().state != SandboxState::Removed
+            && answersTo(other->record(), record.spec.name)) {
+            throw Error{ErrorCode::Conflict, "a sandbox is already named " + record.spec.name
+                                                 + "; choose another name, or run `cordon rm "
+                                                 + record.spec.name + '`'};
+        }
+    }
+    return adopt(std::move(record));
+}
+
+Sandbox& Sandboxes::adopt(SandboxRecord record)
+{
+    const auto place = m_sandboxes.emplace(m_sandboxes.end());
+    const auto changed = [this, place] {
+        m_api.publish("sandbox.changed", describe((*place)->record()));
+    };
+    const auto erased = [this, place] {
+        if ((*place)->record().policy)
+            m_departed.push_front((*place)->record());
+        m_departed.resize(std::min(m_departed.size(), maxDeparted));
+        m_sandboxes.erase(place);
+    };
+    return place->emplace(m_services, std::move(record), Sandbox::Handlers{changed, erased});
+}
+
+Sandbox& Sandboxes::find(const std::string& nameOrId)
+{
+    for (auto& sandbox : m_sandboxes) {
+        if (sandbox->listed() && answersTo(sandbox->record(), nameOrId))
+            return *sandbox;
+    }
+    throw Error{ErrorCode::NotFound,
+                "no sandbox is named \"" + printable(nameOrId) + "\"; `cordon ls` lists them"};
+}
+
+Sandbox* Sandboxes::withId(const std::string& id)
+{
+    const auto found =
+        std::ranges::find(m_sandboxes, id, [](const auto& each) { return each->record().id; });
+    return found == m_sandboxes.end() ? nullptr : &**found;
+}
+
+const SandboxRecord* Sandboxes::departed(const std::string& nameOrId) const
+{
+    for (const auto& sandbox : m_sandboxes) {
+        if (sandbox->record().state == SandboxState::Removed
+            && answersTo(sandbox->record(), nameOrId))
+            return &sandbox->record();
+    }
+    const auto found = std::ranges::find_if(
+        m_departed, [&](const auto& each) { return answersTo(each, nameOrId); });
+    return found == m_departed.end() ? nullptr : &*found;
+}
+
+std::vector<const Sandbox*> Sandboxes::listed() const
+{
+    std::vector<const Sandbox*> all;
+    for (const auto& sandbox : m_sandboxes) {
+        if (sandbox->listed())
+            all.push_back(&*sandbox);
+    }
+    return all;
+}
+
+Json Sandboxes::describe(const SandboxRecord& record) const
+{
+    const auto waiting =
+        std::ranges::count(m_services.approvals.pending(), record.id, &PendingApproval::sandboxId);
+    return record.describe(static_cast<std::size_t>(waiting));
+}
+
+void Sandboxes::announce(const PendingApproval& approval)
+{
+    Sandbox* sandbox = withId(approval.sandboxId);
+    if (sandbox == nullptr)
+        return;
+    const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
+    const std::string what = approval.action == "network.connect" ? "connect to" : approval.action;
+    sandbox->notice(sandbox->record().spec.name + " wants to " + what + ' ' + approval.resourceName
+                    + ", and waits " + std::to_string(left.count()) + " s for your answer.\n"
+                    + "  In another terminal: `cordon approve " + approval.id + "` or `cordon deny "
+                    + approval.id + "`. Or open cordon-gui.");
+}
+
+} // namespace cordon

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/base/Paths.h"
+#include "engine/policy/Policy.h"
+#include "engine/policy/Project.h"
+#include "engine/sandbox/Spec.h"
+#include "engine/warden/Plan.h"
+
+namespace cordon {
+
+/// The workspace by its real path. Throws, with the reason, if it is no folder or one that must
+/// not be shared: one that holds the user's home or Cordon's state, or that is the system's.
+[[nodiscard]] Path checkedWorkspace(const Paths& paths, const Path& workspace);
+
+/// Every host folder that the guest will see, in the order of mounting. Blocks, and throws as
+/// above for a mount. `spec.workspace` has been checked.
+[[nodiscard]] std::vector<Share> planShares(const Paths& paths, const Spec& spec,
+                                            const Project& project, const Policy& policy,
+                                            const std::string& hooksPath);
+
+} // namespace cordon

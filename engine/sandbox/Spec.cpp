@@ -1,0 +1,169 @@
+#include "engine/sandbox/Spec.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/policy/Policy.h"
+
+namespace cordon {
+namespace {
+
+constexpr std::size_t maxNameBytes = 63;
+constexpr std::size_t maxMounts = 32;
+
+[[noreturn]] void reject(const std::string& reason)
+{
+    throw Error{ErrorCode::InvalidInput, reason};
+}
+
+bool isAlphanumeric(char letter)
+{
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0;
+}
+
+bool fitsName(char letter)
+{
+    return isAlphanumeric(letter) || letter == '.' || letter == '_' || letter == '-';
+}
+
+bool given(const Json& params, const char* key)
+{
+    return params.contains(key) && !params[key].is_null();
+}
+
+template <typename Value>
+Value member(const Json& params, const char* key, Value otherwise = {})
+try {
+    return given(params, key) ? params[key].get<Value>() : otherwise;
+} catch (const Json::exception&) {
+    reject(std::string{"the parameter "} + key + " has the wrong type");
+}
+
+std::string withoutNul(std::string text, const char* what)
+{
+    if (text.find('\0') != std::string::npos)
+        reject(std::string{what} + " cannot hold a NUL character");
+    return text;
+}
+
+Path pathIn(const Json& params, const char* key, const char* what)
+{
+    const Path path = withoutNul(member<std::string>(params, key), what);
+    if (!path.is_absolute())
+        reject(std::string{what} + " must be an absolute path, not \"" + printable(path.native())
+               + '"');
+    return path;
+}
+
+unsigned numberIn(const Json& params, const char* key, unsigned least, unsigned most)
+{
+    const auto number = member<std::int64_t>(params, key, -1);
+    if (number < least || number > most) {
+        reject(std::string{key} + " must be a number from " + std::to_string(least) + " to "
+               + std::to_string(most));
+    }
+    return static_cast<unsigned>(number);
+}
+
+std::string checkedName(const std::string& name)
+{
+    if (name.empty() || name.size() > maxNameBytes || !isAlphanumeric(name[0])
+        || !std::ranges::all_of(name, fitsName)) {
+        reject('"' + printable(name.substr(0, 100))
+               + "\" cannot name a sandbox: use up to 63 letters, "
+                 "digits, dots, dashes and underscores, starting with a letter or digit");
+    }
+    return name;
+}
+
+std::string checkedTier(const std::string& tier)
+{
+    if (tier == "vm")
+        throw Error{ErrorCode::Unsupported,
+                    "this release has no vm tier; use microvm or container"};
+    if (tier != "microvm" && tier != "container")
+        reject("no tier is named \"" + printable(tier) + "\"; use microvm or container");
+    return tier;
+}
+
+std::vector<Mount> parseMounts(const Json& params)
+{
+    std::vector<Mount> mounts;
+    for (const Json& mount : member<std::vector<Json>>(params, "mounts")) {
+        mounts.push_back({pathIn(mount, "host", "a mount's folder"),
+                          (pathIn(mount, "guest", "a mount's place in the guest") / "")
+                              .lexically_normal()
+                              .parent_path(),
+                          member<bool>(mount, "writable")});
+    }
+    if (mounts.size() > maxMounts)
+        reject("a sandbox takes at most " + std::to_string(maxMounts) + " mounts");
+    return mounts;
+}
+
+} // namespace
+
+CommandSpec parseCommand(const Json& params)
+{
+    CommandSpec command;
+    for (const std::string& word : member<std::vector<std::string>>(params, "command"))
+        command.arguments.push_back(withoutNul(word, "a command"));
+    for (const auto& [name, value] : member<std::map<std::string, std::string>>(params, "env")) {
+        if (name.empty() || name.find('=') != std::string::npos)
+            reject('"' + printable(name) + "\" cannot name a variable");
+        command.environment[withoutNul(name, "a variable")] = withoutNul(value, "a variable");
+    }
+    if (given(params, "terminal")) {
+        const Json& terminal = params["terminal"];
+        command.terminal = {static_cast<std::uint16_t>(numberIn(terminal, "rows", 0, 65535)),
+                            static_cast<std::uint16_t>(numberIn(terminal, "columns", 0, 65535)),
+                            withoutNul(member<std::string>(terminal, "term"), "term"),
+                            member<bool>(terminal, "separate_errors")};
+    }
+    return command;
+}
+
+Spec parseSpec(const Json& params)
+{
+    Spec spec{.workspace = pathIn(params, "workspace", "the workspace"),
+              .agent = member<std::string>(params, "agent"),
+              .command = parseCommand(params),
+              .tier = checkedTier(member<std::string>(params, "tier", "microvm")),
+              .mounts = parseMounts(params),
+              .keep = member<bool>(params, "keep"),
+              .detach = member<bool>(params, "detach")};
+    if (spec.agent.empty() && spec.command.arguments.empty())
+        reject("name an agent or a command to run");
+    if (given(params, "name"))
+        spec.name = checkedName(member<std::string>(params, "name"));
+    if (given(params, "policy"))
+        spec.policyFile = pathIn(params, "policy", "the policy file");
+
+    const auto onAsk = member<std::string>(params, "on_ask", "prompt");
+    if (onAsk != "prompt" && onAsk != "deny")
+        reject("on-ask must be prompt or deny, not \"" + printable(onAsk) + '"');
+    spec.denyOnAsk = onAsk == "deny";
+
+    if (given(params, "memory"))
+        spec.memoryBytes = parseByteSize(member<std::string>(params, "memory"));
+    if (given(params, "cpus"))
+        spec.cpus = numberIn(params, "cpus", 1, 255);
+    if (given(params, "git")) {
+        const Json& git = params["git"];
+        spec.git = {member<std::string>(git, "name"), member<std::string>(git, "email"),
+                    member<std::string>(git, "hooks_path")};
+    }
+    return spec;
+}
+
+std::string defaultName(const Path& workspace, const std::string& id)
+{
+    std::string stem;
+    for (const char letter : workspace.filename().native().substr(0, 24)) {
+        if (!stem.empty() || isAlphanumeric(letter))
+            stem += fitsName(letter) ? letter : '-';
+    }
+    return (stem.empty() ? "sandbox" : stem) + '-' + id.substr(0, 5);
+}
+
+} // namespace cordon

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/base/GitSettings.h"
+#include "engine/base/JsonFwd.h"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace cordon {
+
+struct Mount {
+    Path host;
+    Path guest;
+    bool writable = false;
+};
+
+struct Terminal {
+    std::uint16_t rows = 24;
+    std::uint16_t columns = 80;
+    std::string term;
+    bool separateErrors = false;
+};
+
+/// A command to run in a guest.
+struct CommandSpec {
+    std::vector<std::string> arguments;
+    std::map<std::string, std::string> environment;
+    std::optional<Terminal> terminal;
+};
+
+/// What the user asked for: the parameters of sandbox.create, checked for form.
+struct Spec {
+    std::string name;
+    Path workspace;
+    std::string agent;
+    CommandSpec command;
+    std::string tier;
+    Path policyFile;
+    bool denyOnAsk = false;
+    std::vector<Mount> mounts;
+    std::optional<std::uint64_t> memoryBytes;
+    std::optional<unsigned> cpus;
+    std::optional<GitSettings> git;
+    bool keep = false;
+    bool detach = false;
+};
+
+/// Both throw InvalidInput, naming the parameter.
+[[nodiscard]] Spec parseSpec(const Json& params);
+[[nodiscard]] CommandSpec parseCommand(const Json& params);
+
+/// A name for a sandbox of this folder that the log has not seen before.
+[[nodiscard]] std::string defaultName(const Path& workspace, const std::string& id);
+
+} // namespace cordon

@@ -1,0 +1,156 @@
+#include "engine/sandbox/WardenLink.h"
+
+#include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
+#include "engine/network/Egress.h"
+
+namespace cordon {
+namespace {
+
+/// Each start of a sandbox has a warden that counts its records from one.
+constexpr int recordNumberBits = 40;
+
+Violation violationNamed(const std::string& name)
+{
+    for (const Violation each :
+         {Violation::None, Violation::FileWrite, Violation::ConfigTamper, Violation::Protocol}) {
+        if (nameOf(each) == name)
+            return each;
+    }
+    throw Error{ErrorCode::Forbidden, "a warden may not record the violation " + name};
+}
+
+Event eventFrom(const Json& reported, const SandboxRecord& record)
+{
+    const std::string action = reported.at("action");
+    if (!action.starts_with("file.") && !action.starts_with("process.")
+        && action != "guest.protocol")
+        throw Error{ErrorCode::Forbidden, "a warden may not record " + action};
+    const Violation violation = violationNamed(reported.value("violation", ""));
+    const std::uint64_t number = reported.at("number");
+    return {.subject = record.subject(),
+            .source = Source::Agent,
+            .action = action,
+            .resourceType = reported.at("type"),
+            .resourceName = reported.at("name"),
+            .inputParams = reported.contains("params") ? dumpJson(reported["params"]) : "{}",
+            .violation = violation,
+            .result = violation == Violation::None ? ResultStatus::Success : ResultStatus::Denied,
+            .output = reported.value("output", ""),
+            .reportNumber =
+                record.runs << recordNumberBits | number % (std::uint64_t{1} << recordNumberBits)};
+}
+
+WardenStatus statusFrom(const Json& reported)
+{
+    WardenStatus status{.ready = reported.value("ready", false),
+                        .started = reported.value("started", false),
+                        .finished = reported.contains("exit_status"),
+                        .cause = reported.value("stopping", ""),
+                        .ended = reported.contains("ended")};
+    if (status.finished && !reported["exit_status"].is_null())
+        status.exitStatus = reported["exit_status"].get<int>();
+    if (status.ended) {
+        status.cause = reported["ended"].at("cause");
+        status.detail = reported["ended"].at("detail");
+    }
+    return status;
+}
+
+} // namespace
+
+WardenLink::WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket,
+                       Handlers handlers)
+    : m_services{services}, m_record{record}, m_handlers{std::move(handlers)},
+      m_peer{services.loop,
+             std::move(socket),
+             {[this](const Call& call) { serve(call); }, m_handlers.onClosed}}
+{
+}
+
+void WardenLink::runMain(Fd client)
+{
+    run(true, {m_record.arguments, {}, m_record.spec.command.terminal}, std::move(client));
+}
+
+void WardenLink::runOther(const CommandSpec& command, Fd client)
+{
+    run(false, command, std::move(client));
+}
+
+void WardenLink::run(bool main, CommandSpec command, Fd client)
+{
+    Json terminal;
+    if (const auto& wanted = command.terminal) {
+        terminal = {{"rows", wanted->rows},
+                    {"columns", wanted->columns},
+                    {"separate_errors", wanted->separateErrors}};
+        command.environment.try_emplace("TERM",
+                                        wanted->term.empty() ? "xterm-256color" : wanted->term);
+    }
+    const Json params{{"main", main},
+                      {"command", command.arguments},
+                      {"env", command.environment},
+                      {"terminal", terminal},
+                      {"client", static_cast<bool>(client)}};
+    m_peer.notify("command", params, std::move(client));
+}
+
+void WardenLink::notice(const std::string& text)
+{
+    m_peer.notify("notice", {{"text", text}});
+}
+
+void WardenLink::setPaused(bool paused)
+{
+    m_peer.notify("pause", {{"paused", paused}});
+}
+
+void WardenLink::shutDown(Duration grace)
+{
+    m_peer.notify("shutdown", {{"grace_ms", grace.count()}});
+}
+
+void WardenLink::serve(const Call& call)
+{
+    if (call.method() == "report")
+        report(call);
+    else if (call.method() == "connect")
+        connect(call);
+    else
+        call.failUnknownMethod();
+}
+
+void WardenLink::report(const Call& call)
+{
+    for (const Json& reported : call.params().at("events"))
+        m_services.audit.append(eventFrom(reported, m_record));
+    const auto status = call.params().contains("status")
+                            ? std::optional{statusFrom(call.params()["status"])}
+                            : std::nullopt;
+    m_services.audit.whenCommitted(m_lifetime.guard([call, status, onStatus = m_handlers.onStatus] {
+        call.reply();
+        if (status)
+            onStatus(*status);
+    }));
+}
+
+void WardenLink::connect(const Call& call)
+{
+    const Json& target = call.params();
+    m_services.egress.connect({.subject = m_record.subject(),
+                               .projectKey = m_record.projectKey,
+                               .policy = m_record.policy,
+                               .denyOnAsk = m_record.spec.denyOnAsk,
+                               .host = target.at("host"),
+                               .port = target.at("port"),
+                               .process = target.at("process")},
+                              [call](Fd socket, const std::string& refusal) {
+                                  if (socket)
+                                      call.reply(Json::object(), std::move(socket));
+                                  else
+                                      call.reply({{"refusal", refusal}, {"blocked", true}});
+                              });
+}
+
+} // namespace cordon

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/rpc/Peer.h"
+#include "engine/sandbox/Record.h"
+#include "engine/sandbox/Services.h"
+
+namespace cordon {
+
+/// What a warden says of its sandbox. Each fact stays true once it is.
+struct WardenStatus {
+    bool ready = false;
+    /// Of the sandbox's own command.
+    bool started = false;
+    bool finished = false;
+    std::optional<int> exitStatus;
+    /// asked, owner_lost, guest_lost, boot_timeout or breach; empty while the guest runs on.
+    std::string cause;
+    std::string detail;
+    bool ended = false;
+};
+
+/// The daemon's end of its link to a warden. A warden reads hostile input, so it is believed no
+/// more than it must be: it can ask for a connection and record its own sandbox's doings, and
+/// nothing else.
+class WardenLink {
+public:
+    struct Handlers {
+        /// After the events that came before it are in the log.
+        std::function<void(const WardenStatus&)> onStatus;
+        Callback onClosed;
+    };
+
+    /// `record` must outlive the link. Either handler may destroy it.
+    WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket,
+               Handlers handlers);
+
+    /// Starts the sandbox's own command unless that was done, and attaches `client`, if any, to it.
+    void runMain(Fd client);
+    void runOther(const CommandSpec& command, Fd client);
+    void notice(const std::string& text);
+    void setPaused(bool paused);
+    void shutDown(Duration grace);
+
+private:
+    void serve(const Call& call);
+    void report(const Call& call);
+    void connect(const Call& call);
+    void run(bool main, CommandSpec command, Fd client);
+
+    SandboxServices& m_services;
+    const SandboxRecord& m_record;
+    Handlers m_handlers;
+    Peer m_peer;
+    Lifetime m_lifetime;
+};
+
+} // namespace cordon

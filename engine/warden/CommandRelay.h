@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/wire/Mux.h"
+
+#include <list>
+
+namespace cordon {
+
+/// Joins one command in the guest to the clients that are attached to it. The guest's packets are
+/// checked, so that it cannot speak in Cordon's name.
+class CommandRelay {
+public:
+    static constexpr std::size_t maxReplayBytes = 256 * 1024;
+
+    struct Handlers {
+        /// The command has ended and its clients have all its output. No status: it failed.
+        std::function<void(std::optional<int> status)> onEnded;
+        /// The owner left without detaching.
+        Callback onOwnerLost;
+    };
+
+    /// `spawn` is the Spawn packet's payload. Either handler may destroy the relay.
+    CommandRelay(Loop& loop, Channel channel, std::string_view spawn, Handlers handlers);
+
+    void attach(Fd socket, bool owner);
+    void notice(const std::string& text);
+    /// Ends the sessions with no status, unless the command has ended.
+    void fail(const std::string& reason);
+
+private:
+    struct Client {
+        std::optional<Stream> stream;
+        MessageReader packets{maxSessionPacketBytes};
+        bool owner = false;
+        std::size_t unconfirmed = 0;
+    };
+    using Place = std::list<Client>::iterator;
+
+    void fromGuest(const Packet& packet);
+    void confirmInput(std::size_t bytes);
+    void fromClient(Place client, std::string_view bytes);
+    void forward(Client& client, const Packet& packet);
+    void drop(Place client);
+    void broadcast(const std::string& packet);
+    void finish(const std::string& lastPacket);
+    void settle();
+
+    Loop& m_loop;
+    Channel m_channel;
+    Handlers m_handlers;
+    MessageReader m_packets{maxSessionPacketBytes};
+    std::list<Client> m_clients;
+    /// Whose input the guest has yet to take, oldest first. Null for a client that has left.
+    std::deque<std::pair<Client*, std::size_t>> m_input;
+    std::deque<std::string> m_replay;
+    std::size_t m_replayBytes = 0;
+    std::optional<int> m_status;
+    bool m_finished = false;
+    bool m_reported = false;
+    Lifetime m_lifetime;
+};
+
+} // namespace cordon

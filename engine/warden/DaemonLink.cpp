@@ -1,0 +1,80 @@
+#include "engine/warden/DaemonLink.h"
+
+#include "engine/base/Json.h"
+
+namespace cordon {
+namespace {
+
+constexpr std::size_t maxBatchBytes = 512 * 1024;
+
+} // namespace
+
+DaemonLink::DaemonLink(Loop& loop, Fd listener, Handlers handlers)
+    : m_loop{loop}, m_handlers{std::move(handlers)},
+      m_listener{loop, std::move(listener), [this](Fd socket) { admit(std::move(socket)); }}
+{
+}
+
+bool DaemonLink::settled() const
+{
+    return m_records.empty() && m_statusSent && !m_reporting;
+}
+
+void DaemonLink::record(Json event)
+{
+    event["number"] = ++m_recordCount;
+    m_records.push_back(dumpJson(event));
+    report();
+}
+
+void DaemonLink::setStatus(const std::string& key, const Json& value)
+{
+    m_status[key] = dumpJson(value);
+    m_statusSent = false;
+    report();
+}
+
+void DaemonLink::admit(Fd socket)
+{
+    const auto drop = [this] {
+        m_peer.reset();
+        m_statusSent = m_reporting = false;
+        m_handlers.onChange();
+    };
+    if (m_peer)
+        drop();
+    m_peer.emplace(m_loop, std::move(socket), Peer::Handlers{m_handlers.onCall, drop});
+    m_peer->stream().acceptFds();
+    report();
+    m_handlers.onChange();
+}
+
+void DaemonLink::report()
+{
+    // One report at a time: what gathers meanwhile makes the next batch.
+    if (!m_peer || m_reporting || settled())
+        return;
+    Json params{{"events", Json::array()}};
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; count < m_records.size() && bytes < maxBatchBytes; ++count) {
+        bytes += m_records[count].size();
+        params["events"].push_back(Json::parse(m_records[count]));
+    }
+    if (count == m_records.size() && !std::exchange(m_statusSent, true)) {
+        params["status"] = Json::object();
+        for (const auto& [key, value] : m_status)
+            params["status"][key] = Json::parse(value);
+    }
+    m_reporting = true;
+    m_peer->request("report", params, [this, count](const Json&, const Error* failure) {
+        if (failure != nullptr)
+            throw Error{ErrorCode::Protocol,
+                        std::string{"a report was refused: "} + failure->what()};
+        m_records.erase(m_records.begin(), m_records.begin() + static_cast<std::ptrdiff_t>(count));
+        m_reporting = false;
+        report();
+        m_handlers.onChange();
+    });
+}
+
+} // namespace cordon

@@ -1,0 +1,38 @@
+#include "engine/warden/Plan.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/base/Time.h"
+
+namespace cordon {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, own, locked, hidden, hooksPath)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, memoryBytes,
+                                   cpus, environment, folder)
+
+std::string encodePlan(const Plan& plan)
+{
+    return dumpJson(plan);
+}
+
+Plan decodePlan(std::string_view text)
+{
+    return parseJson(text).get<Plan>();
+}
+
+std::string bindingFor(const Plan& plan)
+{
+    Json shares = Json::array();
+    for (const Share& share : plan.shares)
+        shares.push_back(share.guest);
+    return dumpJson({{"shares", shares},
+                     {"hostname", plan.hostname},
+                     {"files", plan.files},
+                     {"sudo", plan.sudo},
+                     {"memory_bytes", plan.memoryBytes},
+                     {"cpus", plan.cpus},
+                     {"time", systemNow().time_since_epoch().count()},
+                     {"seed", randomHex(64)}});
+}
+
+} // namespace cordon

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the daemon gives a warden at its start.
+
+#include "engine/base/Files.h"
+
+#include <map>
+#include <vector>
+
+namespace cordon {
+
+/// The descriptors that a warden is started with.
+enum WardenDescriptor : int { PlanFd = 3, DaemonListenerFd, GuestLinkFd, ConsoleFd };
+
+struct Share {
+    std::string host;
+    /// Where the guest sees it.
+    std::vector<std::string> guest;
+    bool writable = false;
+    /// The sandbox's own, as its home is: nothing in it is protected or recorded.
+    bool own = false;
+    std::vector<std::string> locked;
+    std::vector<std::string> hidden;
+    std::string hooksPath;
+};
+
+struct Plan {
+    /// In the order of mounting.
+    std::vector<Share> shares;
+    std::string hostname;
+    /// Written into the guest's system, by path.
+    std::map<std::string, std::string> files;
+    bool sudo = false;
+    bool container = false;
+    std::uint64_t memoryBytes = 0;
+    unsigned cpus = 0;
+    /// For every command.
+    std::map<std::string, std::string> environment;
+    std::string folder;
+};
+
+[[nodiscard]] std::string encodePlan(const Plan& plan);
+[[nodiscard]] Plan decodePlan(std::string_view text);
+
+/// The payload of the guest's Bind packet.
+[[nodiscard]] std::string bindingFor(const Plan& plan);
+
+} // namespace cordon

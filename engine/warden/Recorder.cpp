@@ -1,0 +1,92 @@
+#include "engine/warden/Recorder.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/files/FileGate.h"
+#include "engine/warden/DaemonLink.h"
+#include "engine/wire/Protocol.h"
+
+namespace cordon {
+namespace {
+
+constexpr std::size_t maxProcesses = 4096;
+constexpr std::size_t maxProcessBytes = 300;
+
+} // namespace
+
+void Recorder::fileEvent(const Path& shareRoot, const FileEvent& event)
+{
+    const auto onHost = [&](const std::string& path) {
+        return validUtf8((path.empty() ? shareRoot : shareRoot / path).native());
+    };
+    Json params = Json::object();
+    if (event.created)
+        params["created"] = true;
+    if (event.verb == "rename")
+        params["to"] = onHost(event.other);
+    else if (event.verb == "link")
+        params["target"] = validUtf8(event.other);
+    if (const auto process = m_processes.find(event.pid); process != m_processes.end())
+        params["process"] = process->second;
+
+    Json record{{"action", "file." + event.verb},
+                {"type", "file"},
+                {"name", onHost(event.path)},
+                {"params", std::move(params)}};
+    if (event.outcome != FileEvent::Outcome::Done) {
+        const bool tampering = event.outcome == FileEvent::Outcome::Protected;
+        record["violation"] = tampering ? "config_tamper" : "file_write";
+        record["output"] = validUtf8(event.reason);
+    }
+    m_daemon.record(std::move(record));
+}
+
+void Recorder::guestReport(const Packet& report)
+{
+    const Json claim = parseJson(report.payload);
+    const std::string path = claim.at("path");
+    if (static_cast<Report>(report.type) == Report::Exec) {
+        const std::vector<std::string> arguments = claim.at("argv");
+        const std::uint32_t pid = claim.at("pid");
+        if (m_processes.size() >= maxProcesses)
+            m_processes.erase(m_processes.begin());
+        m_processes[pid] = validUtf8(join(arguments, " ").substr(0, maxProcessBytes));
+        Json params{{"reported_by", "guest"}, {"pid", pid}, {"argv", arguments}};
+        if (claim.value("truncated", false))
+            params["truncated"] = true;
+        m_daemon.record(
+            {{"action", "process.exec"}, {"type", "process"}, {"name", path}, {"params", params}});
+        return;
+    }
+    const std::string verb = claim.at("verb");
+    constexpr std::array verbs{"write", "delete", "rename", "mkdir", "link", "chmod"};
+    if (static_cast<Report>(report.type) != Report::SystemWrite
+        || std::ranges::find(verbs, verb) == verbs.end())
+        throw Error{ErrorCode::Protocol, "a report is of an unknown kind"};
+    const std::string process = claim.at("process");
+    m_daemon.record({{"action", "file." + verb},
+                     {"type", "guest_file"},
+                     {"name", path},
+                     {"params", {{"reported_by", "guest"}, {"process", process}}},
+                     {"violation", "file_write"},
+                     {"output", "the guest's system folders are read-only"}});
+}
+
+void Recorder::commandEnded(const std::string& program, int status)
+{
+    m_daemon.record({{"action", "process.exit"},
+                     {"type", "process"},
+                     {"name", program},
+                     {"params", {{"reported_by", "guest"}, {"status", status}}}});
+}
+
+void Recorder::breach(const std::string& what)
+{
+    m_daemon.record({{"action", "guest.protocol"},
+                     {"type", "sandbox"},
+                     {"name", "link"},
+                     {"violation", "protocol"},
+                     {"output", validUtf8(what)}});
+}
+
+} // namespace cordon

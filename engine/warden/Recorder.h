@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/base/Files.h"
+#include "engine/wire/Packet.h"
+
+#include <map>
+
+namespace cordon {
+
+class DaemonLink;
+struct FileEvent;
+
+/// Words what happens in a sandbox as records for the log.
+class Recorder {
+public:
+    explicit Recorder(DaemonLink& daemon) : m_daemon{daemon} {}
+
+    void fileEvent(const Path& shareRoot, const FileEvent& event);
+    /// Throws on one that is malformed.
+    void guestReport(const Packet& report);
+    void commandEnded(const std::string& program, int status);
+    void breach(const std::string& what);
+
+private:
+    DaemonLink& m_daemon;
+    /// The command lines that the guest reported, by process.
+    std::map<std::uint32_t, std::string> m_processes;
+};
+
+} // namespace cordon

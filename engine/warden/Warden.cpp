@@ -1,0 +1,238 @@
+#include "engine/warden/Warden.h"
+
+#include "engine/base/Json.h"
+#include "engine/base/Text.h"
+
+namespace cordon {
+namespace {
+
+constexpr std::chrono::seconds bootTimeout{120};
+/// After its processes' grace, for the guest to write its disk out.
+constexpr std::chrono::seconds shutdownTimeout{20};
+constexpr std::chrono::seconds abandonedGrace{1};
+constexpr std::size_t maxConsoleBytes = 600;
+
+} // namespace
+
+Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
+    : m_loop{loop}, m_plan{std::move(plan)},
+      m_daemon{loop,
+               std::move(descriptors.daemonListener),
+               {[this](const Call& call) { fromDaemon(call); }, [this] { updateGates(); }}},
+      m_link{loop,
+             Mux::Side::Host,
+             {.onOpen = [this](ChannelKind kind, std::string_view header,
+                               Channel channel) { openChannel(kind, header, std::move(channel)); },
+              .onLost = [this] { end("guest_lost", m_ready ? "" : m_consoleTail); },
+              .onBreach = [this](const std::string& what) { breach(what); }}},
+      m_control{m_link.open(ChannelKind::Control)}, m_console{loop, std::move(descriptors.console)},
+      m_deadline{loop}
+{
+    for (const Share& share : m_plan.shares) {
+        m_shares.emplace_back(loop, share,
+                              ShareServer::Handlers{[this] { return gatesOpen(); },
+                                                    [this, &share](const FileEvent& event) {
+                                                        m_recorder.fileEvent(share.host, event);
+                                                    }});
+    }
+    m_console.start({.onData = [this](std::string_view bytes) {
+        m_consoleTail += bytes;
+        m_consoleTail.erase(0,
+                            m_consoleTail.size() - std::min(m_consoleTail.size(), maxConsoleBytes));
+    }});
+    m_control.start({.onData =
+                         [this](std::string_view bytes) {
+                             m_controlPackets.feed(bytes);
+                             while (const auto packet = m_controlPackets.nextPacket())
+                                 fromControl(*packet);
+                         },
+                     .onEnd = [this] { end("guest_lost", ""); }});
+    m_deadline.start(bootTimeout, [this] { end("boot_timeout", m_consoleTail); });
+    m_link.attach(std::move(descriptors.guestLink));
+}
+
+void Warden::openChannel(ChannelKind kind, std::string_view header, Channel channel)
+{
+    if (kind == ChannelKind::Tcp) {
+        m_network.admit(header, std::move(channel));
+    } else if (kind == ChannelKind::Files) {
+        m_shares.at(takeNumber(header)).serve(std::move(channel));
+    } else if (kind == ChannelKind::Reports && !m_reports) {
+        m_reports.emplace(std::move(channel)).start({.onData = [this](std::string_view bytes) {
+            m_reportPackets.feed(bytes);
+            readReports();
+        }});
+    } else {
+        throw Error{ErrorCode::Protocol, "a channel of a kind that a guest may not open"};
+    }
+}
+
+void Warden::fromControl(const Packet& packet)
+{
+    const auto type = static_cast<Control>(packet.type);
+    if (type == Control::Unbound && !std::exchange(m_bound, true)) {
+        // Only now, so that the time in it is the present.
+        m_control.write(encodePacket(Control::Bind, bindingFor(m_plan)));
+    } else if (type == Control::Ready && !std::exchange(m_ready, true)) {
+        if (m_shutdownCause.empty())
+            m_deadline.cancel();
+        m_daemon.setStatus("ready", true);
+    } else if (type == Control::Failed && !m_ready) {
+        end("guest_lost", std::string{packet.payload.substr(0, maxConsoleBytes)});
+    } else {
+        throw Error{ErrorCode::Protocol, "a control message comes out of turn"};
+    }
+}
+
+void Warden::readReports()
+{
+    // Reports are taken while the daemon is away, until the backlog is full: the agent lives on.
+    while (const auto report = m_daemon.hasRoom() ? m_reportPackets.nextPacket() : std::nullopt)
+        m_recorder.guestReport(*report);
+    m_reports->setReading(m_daemon.hasRoom());
+}
+
+void Warden::fromDaemon(const Call& call)
+{
+    const Json& params = call.params();
+    if (call.method() == "command") {
+        startCommand(params, params.at("client") ? m_daemon.peer().stream().takeFd() : Fd{});
+    } else if (call.method() == "notice") {
+        notice(params.at("text"));
+    } else if (call.method() == "pause") {
+        m_paused = params.at("paused");
+        const std::string now = std::to_string(systemNow().time_since_epoch().count());
+        if (!m_paused || m_plan.container)
+            m_control.write(encodePacket(m_paused ? Control::Freeze : Control::Thaw, now));
+        updateGates();
+    } else if (call.method() == "shutdown") {
+        shutDown("asked", Duration{params.at("grace_ms").get<int>()});
+    }
+    call.reply();
+}
+
+void Warden::startCommand(const Json& request, Fd client)
+{
+    const bool isMain = request.at("main");
+    if (isMain && m_main) {
+        if (client)
+            m_main->attach(std::move(client), false);
+        return;
+    }
+    auto variables = request.at("env").get<std::map<std::string, std::string>>();
+    variables.insert(m_plan.environment.begin(), m_plan.environment.end());
+    Json environment = Json::array();
+    for (const auto& [name, value] : variables)
+        environment.push_back(name + '=' + value);
+    const std::string spawn = dumpJson({{"command", request.at("command")},
+                                        {"terminal", request.at("terminal")},
+                                        {"environment", environment},
+                                        {"folder", m_plan.folder}});
+
+    const auto place = isMain ? m_others.end() : m_others.emplace(m_others.end());
+    const std::string program = request.at("command").at(0);
+    const auto ended = [this, isMain, place, program](std::optional<int> status) {
+        if (status)
+            m_recorder.commandEnded(program, *status);
+        if (isMain)
+            m_daemon.setStatus("exit_status", status ? Json(*status) : Json{});
+        else
+            m_others.erase(place);
+    };
+    const auto abandoned = [this, isMain, place] {
+        if (isMain)
+            shutDown("owner_lost", abandonedGrace);
+        else
+            m_others.erase(place);
+    };
+    CommandRelay& relay = (isMain ? m_main : *place)
+                              .emplace(m_loop, m_link.open(ChannelKind::Process), spawn,
+                                       CommandRelay::Handlers{ended, abandoned});
+    if (isMain)
+        m_daemon.setStatus("started", true);
+    if (client)
+        relay.attach(std::move(client), true);
+    if (m_ended)
+        relay.fail("the sandbox has stopped");
+}
+
+void Warden::notice(const std::string& text)
+{
+    if (m_main)
+        m_main->notice(text);
+    for (auto& relay : m_others)
+        relay->notice(text);
+}
+
+bool Warden::gatesOpen() const
+{
+    return m_daemon.present() && m_daemon.hasRoom() && !m_paused && !m_ended;
+}
+
+void Warden::updateGates()
+{
+    if (m_endReported && m_daemon.settled())
+        m_loop.stop();
+    if (!m_daemon.present())
+        m_network.daemonLeft();
+    if (std::exchange(m_daemonAway, !m_daemon.present()) != m_daemonAway) {
+        notice(m_daemonAway ? "the engine has stopped, so this sandbox's connections and file "
+                              "changes wait; run `cordon engine start`"
+                            : "the engine is back");
+    }
+    try {
+        m_network.setOpen(gatesOpen());
+        for (ShareServer& share : m_shares)
+            share.resume();
+        if (m_reports && !m_ended)
+            readReports();
+    } catch (const std::exception& error) {
+        breach(error.what());
+    }
+}
+
+void Warden::shutDown(const std::string& cause, Duration grace)
+{
+    if (m_ended || !m_shutdownCause.empty())
+        return;
+    m_shutdownCause = cause;
+    m_daemon.setStatus("stopping", cause);
+    if (!m_ready) {
+        end(cause, "");
+        return;
+    }
+    m_control.write(
+        encodePacket(Control::Shutdown, encodeNumber(static_cast<std::uint32_t>(grace.count()))));
+    m_deadline.start(grace + shutdownTimeout, [this, cause] { end(cause, ""); });
+}
+
+void Warden::breach(const std::string& what)
+{
+    if (!m_ended)
+        m_recorder.breach(what);
+    m_shutdownCause.clear();
+    end("breach", what);
+}
+
+void Warden::end(const std::string& cause, const std::string& detail)
+{
+    if (std::exchange(m_ended, true))
+        return;
+    m_deadline.cancel();
+    m_network.setOpen(false);
+    // A guest halts when its link closes.
+    m_loop.post([this, cause, detail] {
+        m_link.detach();
+        const std::string reason =
+            m_shutdownCause.empty() ? "the sandbox ended unexpectedly" : "the sandbox was stopped";
+        if (m_main)
+            m_main->fail(reason);
+        for (auto& relay : m_others)
+            relay->fail(reason);
+        m_daemon.setStatus("ended", {{"cause", m_shutdownCause.empty() ? cause : m_shutdownCause},
+                                     {"detail", validUtf8(detail)}});
+        m_endReported = true;
+    });
+}
+
+} // namespace cordon

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/warden/CommandRelay.h"
+#include "engine/warden/DaemonLink.h"
+#include "engine/warden/NetworkGate.h"
+#include "engine/warden/Recorder.h"
+#include "engine/warden/ShareServer.h"
+
+namespace cordon {
+
+/// Stands between one guest and the host, and is the only reader of what the guest sends. It stops
+/// the loop once the guest has ended and the daemon has every record.
+class Warden {
+public:
+    struct Descriptors {
+        Fd daemonListener;
+        Fd guestLink;
+        Fd console;
+    };
+
+    Warden(Loop& loop, Plan plan, Descriptors descriptors);
+
+private:
+    void openChannel(ChannelKind kind, std::string_view header, Channel channel);
+    void fromControl(const Packet& packet);
+    void readReports();
+    void fromDaemon(const Call& call);
+    void startCommand(const Json& request, Fd client);
+    void notice(const std::string& text);
+
+    [[nodiscard]] bool gatesOpen() const;
+    void updateGates();
+    void shutDown(const std::string& cause, Duration grace);
+    void breach(const std::string& what);
+    void end(const std::string& cause, const std::string& detail);
+
+    Loop& m_loop;
+    Plan m_plan;
+    DaemonLink m_daemon;
+    Recorder m_recorder{m_daemon};
+    Mux m_link;
+    Channel m_control;
+    MessageReader m_controlPackets{maxReportBytes};
+    std::optional<Channel> m_reports;
+    MessageReader m_reportPackets{maxReportBytes};
+    std::deque<ShareServer> m_shares;
+    NetworkGate m_network{m_loop, m_daemon};
+    std::optional<CommandRelay> m_main;
+    std::list<std::optional<CommandRelay>> m_others;
+    Stream m_console;
+    std::string m_consoleTail;
+    Timer m_deadline;
+    std::string m_shutdownCause;
+    bool m_bound = false;
+    bool m_ready = false;
+    bool m_paused = false;
+    bool m_daemonAway = false;
+    bool m_ended = false;
+    bool m_endReported = false;
+};
+
+} // namespace cordon

@@ -1,0 +1,67 @@
+#pragma once
+
+// What the warden, the guest agent and a session's client say to each other over channels.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cordon {
+
+/// The first byte of a channel's header; the rest depends on it.
+enum class ChannelKind : std::uint8_t {
+    /// From the host. Carries Control packets.
+    Control = 1,
+    /// From the host. Carries Session packets, the first of which is Spawn.
+    Process,
+    /// From the guest, with the share's number. Carries FUSE messages.
+    Files,
+    /// From the guest, with JSON: host, port, process. Carries the connection's bytes.
+    Tcp,
+    /// From the guest. Carries Report packets.
+    Reports,
+};
+
+enum class Control : std::uint8_t {
+    Unbound = 1, ///< From the guest, once it has booted.
+    Bind,        ///< JSON: what makes an unbound guest this sandbox.
+    Ready,       ///< From the guest.
+    Failed,      ///< From the guest, with the reason.
+    Freeze,      ///< Containers only: a machine is paused by its hypervisor.
+    Thaw,        ///< With the time, in milliseconds as text.
+    Shutdown,    ///< With how many milliseconds the processes get to end.
+};
+
+/// What only the guest can see, as JSON. Recorded as its claim.
+enum class Report : std::uint8_t { Exec = 1, SystemWrite };
+
+/// The numbers up to Failure are part of the API.
+enum class Session : std::uint8_t {
+    Input = 1,
+    InputEnd,
+    Resize,
+    Signal,
+    Detach,
+    Output,
+    Errors,
+    InputTaken,
+    Exit,
+    Notice,
+    Failure,
+    Spawn = 100,
+};
+
+constexpr std::size_t maxInputPacketBytes = 32 * 1024;
+/// Input has a window of its own, so that a signal never waits behind input that nobody reads.
+constexpr std::size_t inputWindowBytes = 256 * 1024;
+constexpr std::size_t maxSessionPacketBytes = 128 * 1024;
+constexpr std::size_t maxReportBytes = 64 * 1024;
+/// For Bind and Spawn, which come from the host.
+constexpr std::size_t maxSetupPacketBytes = 8 << 20;
+
+constexpr std::size_t maxFuseDataBytes = 128 * 1024;
+constexpr std::size_t maxFuseMessageBytes = maxFuseDataBytes + 8192;
+
+constexpr unsigned guestUserId = 1000;
+constexpr const char* guestHome = "/home/agent";
+
+} // namespace cordon

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/wire/Mux.h"
+
+namespace cordon {
+
+/// Joins a channel to a TCP socket, both ways, each waiting for the slower side.
+class Splice {
+public:
+    /// `onDone` may destroy the splice.
+    Splice(Loop& loop, Channel channel, Fd socket, Callback onDone);
+
+    /// While held, nothing more goes from the channel to the socket.
+    void hold(bool held);
+
+private:
+    void update();
+
+    Channel m_channel;
+    Stream m_socket;
+    Callback m_onDone;
+    bool m_held = false;
+    bool m_socketEnded = false;
+    bool m_socketBroken = false;
+    bool m_channelEnded = false;
+    bool m_channelClosed = false;
+};
+
+} // namespace cordon
