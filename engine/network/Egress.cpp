@@ -280,7 +280,7 @@ private:
         siblings->second.erase(m_place);
         if (siblings->second.empty())
             open.erase(siblings);
-        done(std::move(socket), refusal);
+        done(std::move(socket), refusal, result);
     }
 
     State& m_state;

@@ -32,7 +32,7 @@ public:
     static constexpr std::size_t maxOpenPerSandbox = 512;
 
     /// A connected, non-blocking socket; or an empty one, and sentences for the agent.
-    using Done = std::function<void(Fd socket, const std::string& refusal)>;
+    using Done = std::function<void(Fd socket, const std::string& refusal, ResultStatus result)>;
 
     Egress(Loop& loop, AuditLog& log, Approvals& approvals, RuleStore& rules,
            Internet internet = {});

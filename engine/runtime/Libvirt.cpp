@@ -5,6 +5,7 @@
 
 #include <libvirt/libvirt.h>
 #include <libvirt/virterror.h>
+#include <pwd.h>
 
 #include <thread>
 
@@ -63,12 +64,16 @@ std::string versionText(unsigned long version)
 
 } // namespace
 
-std::string Libvirt::uriForThisUser(const Path& embeddedRoot)
+std::string Libvirt::uriForThisUser(const Path& embeddedRoot, const Path& cache)
 {
     if (geteuid() != 0)
         return "qemu:///session";
     writeFile(makePrivateFolder(makePrivateFolder(embeddedRoot) / "etc") / "qemu.conf",
               embeddedSettings);
+    std::error_code readOnly;
+    std::filesystem::create_directories(cache, readOnly);
+    if (!readOnly)
+        std::filesystem::create_directory_symlink(cache, embeddedRoot / "cache", readOnly);
     std::string uri = "qemu:///embed?root=";
     for (const char letter : embeddedRoot.native())
         uri += letter == '/' || std::isalnum(letter) != 0 ? std::string{letter}
@@ -82,6 +87,12 @@ std::shared_ptr<virConnect> Libvirt::connection()
     std::call_once(started, startEventLoop);
     const std::lock_guard lock{m_mutex};
     if (!m_connection || virConnectIsAlive(m_connection.get()) != 1) {
+        // Debian's driver looks this account up before it reads its settings, and after failing
+        // once it never starts in this process.
+        if (m_uri.starts_with("qemu:///embed") && getpwnam("libvirt-qemu") == nullptr) {
+            throw Error{ErrorCode::Hypervisor, "for root, libvirt needs an account of its own; run "
+                                               "`useradd --system --user-group libvirt-qemu`"};
+        }
         virConnect* opened = virConnectOpen(m_uri.c_str());
         if (opened == nullptr)
             fail("connect to libvirt at " + m_uri);

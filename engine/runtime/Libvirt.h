@@ -15,7 +15,8 @@ class Libvirt {
 public:
     /// An ordinary user gets qemu:///session. Root gets the QEMU driver inside this process, with
     /// its state in `embeddedRoot`, so that no system daemon is needed or disturbed.
-    [[nodiscard]] static std::string uriForThisUser(const Path& embeddedRoot);
+    /// What it learns of QEMU, which takes seconds, is kept in `cache`.
+    [[nodiscard]] static std::string uriForThisUser(const Path& embeddedRoot, const Path& cache);
 
     explicit Libvirt(std::string uri) : m_uri{std::move(uri)} {}
 

@@ -36,7 +36,7 @@ Fd connectTo(const Path& socket)
 
 MicroVm::MicroVm(const Paths& paths)
     : m_embeddedRoot{paths.socketFolder() / "virt"},
-      m_libvirt{Libvirt::uriForThisUser(m_embeddedRoot)}
+      m_libvirt{Libvirt::uriForThisUser(m_embeddedRoot, paths.cache / "libvirt")}
 {
 }
 

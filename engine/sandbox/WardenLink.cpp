@@ -138,19 +138,20 @@ void WardenLink::report(const Call& call)
 void WardenLink::connect(const Call& call)
 {
     const Json& target = call.params();
-    m_services.egress.connect({.subject = m_record.subject(),
-                               .projectKey = m_record.projectKey,
-                               .policy = m_record.policy,
-                               .denyOnAsk = m_record.spec.denyOnAsk,
-                               .host = target.at("host"),
-                               .port = target.at("port"),
-                               .process = target.at("process")},
-                              [call](Fd socket, const std::string& refusal) {
-                                  if (socket)
-                                      call.reply(Json::object(), std::move(socket));
-                                  else
-                                      call.reply({{"refusal", refusal}, {"blocked", true}});
-                              });
+    m_services.egress.connect(
+        {.subject = m_record.subject(),
+         .projectKey = m_record.projectKey,
+         .policy = m_record.policy,
+         .denyOnAsk = m_record.spec.denyOnAsk,
+         .host = target.at("host"),
+         .port = target.at("port"),
+         .process = target.at("process")},
+        [call](Fd socket, const std::string& refusal, ResultStatus result) {
+            if (socket)
+                call.reply(Json::object(), std::move(socket));
+            else
+                call.reply({{"refusal", refusal}, {"blocked", result == ResultStatus::Denied}});
+        });
 }
 
 } // namespace cordon

@@ -76,7 +76,7 @@ struct Gate {
         request.host = host;
         request.port = port;
         ++started;
-        egress->connect(request, [this](Fd socket, const std::string& refusal) {
+        egress->connect(request, [this](Fd socket, const std::string& refusal, ResultStatus) {
             results.push_back({std::move(socket), refusal.c_str()});
         });
     }
