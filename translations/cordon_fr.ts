@@ -302,6 +302,10 @@
         <source>Refuse answer</source>
         <translation>Rejeter la réponse</translation>
     </message>
+    <message>
+        <source>Open session</source>
+        <translation>Ouvrir une session</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>

@@ -9,3 +9,6 @@ cordon_test(LookTest cordon_gui_harness)
 target_compile_definitions(LookTest PRIVATE
     CORDON_TRANSLATIONS="${PROJECT_SOURCE_DIR}/translations"
     CORDON_LUPDATE="$<TARGET_FILE:Qt6::lupdate>")
+
+cordon_test(JourneyTest cordon_gui_harness cordon_test_support)
+add_dependencies(JourneyTest cordon-gui)

@@ -148,10 +148,27 @@ private slots:
         }
         QCOMPARE(lastCall("sandbox.start").params["sandbox"], "id-shop");
 
+        m_engine->putSandbox("shop", {{"exit_status", 0}});
+        QTRY_COMPARE(textOf(m_main, "attachLine"), "cordon exec shop -- bash");
+
         m_engine->hold("sandbox.pause");
         click(m_main, "primary");
         m_engine->refuse(lastCall("sandbox.pause"), "libvirt is away");
         QTRY_COMPARE(textOf(m_main, "sandboxError"), "Libvirt is away.");
+    }
+
+    void startIsOfferedOnlyOnceStoppingIsDone()
+    {
+        m_engine->hold("sandbox.stop");
+        m_engine->putSandbox("shop");
+        m_window->open(Page::Sandboxes);
+        click(m_main, "stop");
+        const QJsonObject stopped = m_engine->putSandbox("shop", {{"state", "stopped"}});
+        const ScriptedEngine::Call stop = lastCall("sandbox.stop");
+        QCOMPARE(textOf(m_main, "state"), "Stopping");
+        QVERIFY(!child(m_main, "primary")->isEnabled());
+        m_engine->answer(stop, stopped);
+        QTRY_VERIFY(child(m_main, "primary")->isEnabled());
     }
 
     void deletionAsksFirstAndKeepsItsTarget()

@@ -104,6 +104,7 @@ QString Wording::action(const QString& action)
         {"sandbox.resume", QT_TRANSLATE_NOOP("Wording", "Resume sandbox")},
         {"sandbox.stop", QT_TRANSLATE_NOOP("Wording", "Stop sandbox")},
         {"sandbox.remove", QT_TRANSLATE_NOOP("Wording", "Delete sandbox")},
+        {"sandbox.exec", QT_TRANSLATE_NOOP("Wording", "Open session")},
         {"sandbox.fail", QT_TRANSLATE_NOOP("Wording", "Sandbox failure")},
         {"engine.start", QT_TRANSLATE_NOOP("Wording", "Start engine")},
         {"engine.stop", QT_TRANSLATE_NOOP("Wording", "Stop engine")},

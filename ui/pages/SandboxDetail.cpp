@@ -37,6 +37,7 @@ SandboxDetail::SandboxDetail(EngineState& engine)
     connect(&engine.link(), &EngineLink::stateChanged, this, &SandboxDetail::refresh);
     connect(m_events, &EventModel::failed, this,
             [this](const QString& error) { m_error->say(error, Token::Danger); });
+    refresh();
 }
 
 QLayout* SandboxDetail::makeHeader()
@@ -90,16 +91,20 @@ void SandboxDetail::setSandbox(const QString& id)
 void SandboxDetail::refresh()
 {
     const Sandbox* sandbox = m_engine.sandboxes().find(m_id);
+    setEnabled(sandbox != nullptr);
     if (sandbox == nullptr)
         return;
     const Status isolation = Wording::isolation(sandbox->isolation);
     m_name->setText(sandbox->name);
     m_name->setToolTip(plainToolTip(sandbox->name));
-    m_state->setStatus(Wording::state(*sandbox));
+
     m_isolation->setStatus(isolation);
     m_weakness->say(isolation.tone == Token::Warning ? isolation.explanation : QString{},
                     Token::Warning);
-    if (const QString line = "cordon attach " + sandbox->name; line != m_attachLine->text())
+    // A kept sandbox outlives its command, and then there is nothing to attach to.
+    const QString line = sandbox->exitStatus ? "cordon exec " + sandbox->name + " -- bash"
+                                             : "cordon attach " + sandbox->name;
+    if (line != m_attachLine->text())
         m_attachLine->setText(line);
     m_attach->setVisible(sandbox->state == State::Running || sandbox->state == State::Paused);
     const QLocale locale;
@@ -115,11 +120,15 @@ void SandboxDetail::refresh()
         {tr("Why it stopped"), sandbox->endReason},
         {tr("Exit status"), sandbox->exitStatus ? QString::number(*sandbox->exitStatus) : ""},
     });
-    refreshActions(*sandbox);
+    refreshState(*sandbox);
 }
 
-void SandboxDetail::refreshActions(const Sandbox& sandbox)
+void SandboxDetail::refreshState(Sandbox sandbox)
 {
+    // The engine says "stopped" before it has cleared the machine away and can start it again.
+    if (sandbox.state == State::Stopped && m_busy.contains(m_id))
+        sandbox.state = m_busy[m_id] == "sandbox.start" ? State::Starting : State::Stopping;
+    m_state->setStatus(Wording::state(sandbox));
     const State state = sandbox.state;
     const bool up = m_engine.link().isUp();
     const bool settled = state != State::Starting && state != State::Stopping;
@@ -145,7 +154,7 @@ void SandboxDetail::runPrimaryAction()
 
 void SandboxDetail::confirmRemoval()
 {
-    auto* dialog = new QDialog{this};
+    auto* dialog = new QDialog{window()};
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Delete"));
     QPushButton* cancel = button("cancel", tr("Cancel"));
@@ -167,10 +176,12 @@ void SandboxDetail::confirmRemoval()
 
 void SandboxDetail::request(const QString& method, const QString& id)
 {
-    m_busy.insert(id);
+    m_busy.insert(id, method);
+    refresh();
     m_error->say({}, Token::Danger);
     m_engine.link().call(method, {{"sandbox", id}}, this, [this, id](const Reply& reply) {
         m_busy.remove(id);
+        refresh();
         if (!reply.ok())
             m_error->say(reply.error, Token::Danger);
     });

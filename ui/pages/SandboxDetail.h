@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QFrame>
-#include <QSet>
+#include <QHash>
 
 class QLineEdit;
 class QPushButton;
@@ -28,15 +28,15 @@ private:
     [[nodiscard]] QLayout* makeHeader();
     [[nodiscard]] QWidget* makeSummary();
     void refresh();
-    void refreshActions(const Sandbox& sandbox);
+    void refreshState(Sandbox sandbox);
     void runPrimaryAction();
     void confirmRemoval();
     void request(const QString& method, const QString& id);
 
     EngineState& m_engine;
     QString m_id;
-    /// The sandboxes that have a request under way.
-    QSet<QString> m_busy;
+    /// The method that is under way, by sandbox id.
+    QHash<QString, QString> m_busy;
     EventModel* m_events;
     Text* m_name;
     Badge* m_state;

@@ -24,7 +24,7 @@ constexpr int bucketCount = minutesShown * 60 / bucketSeconds + 1;
 int ceilingOver(int peak)
 {
     for (int scale = 1;; scale *= 10) {
-        for (const int step : {4, 6, 10, 20}) {
+        for (const int step : {4, 6, 10, 16, 24}) {
             if (step * scale > peak)
                 return step * scale;
         }

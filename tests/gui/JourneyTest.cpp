@@ -1,0 +1,240 @@
+#include "tests/gui/Harness.h"
+#include "tests/support/ScriptedModel.h"
+#include "tests/support/TestEngine.h"
+#include "tests/support/TestServer.h"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QJsonDocument>
+#include <QLineEdit>
+#include <QTest>
+
+using namespace cordon;
+using namespace cordon::test;
+
+namespace {
+
+constexpr std::chrono::seconds patience{patienceMs / 1000};
+
+/// The window in this process, on the real engine, which it starts.
+struct RealWindow : Window {
+    explicit RealWindow(TestEngine& engine)
+        : Window{engine.home() + "/run/api.sock", [&engine] {
+                     const auto starting = engine.start({"engine", "start"});
+                     if (!starting->waitForFinished(patienceMs) || starting->exitCode() != 0)
+                         throw std::runtime_error{starting->readAllStandardError().toStdString()};
+                 }}
+    {
+        awaitEngine();
+    }
+};
+
+/// With the pointer, as a person does: one click for the focus, and one on Allow once it works.
+void clickAllow(const ui::ApprovalPopup* asking)
+{
+    const QPushButton* allow = child(asking, "allow");
+    movePointerTo(allow);
+    xdotool({"click", "1"});
+    await("Allow", [allow] { return allow->isEnabled(); });
+    xdotool({"click", "1"});
+}
+
+QString stateOf(const TestEngine& engine)
+{
+    return engine.list({"ls"}).value(0).value("state").toString();
+}
+
+/// The X window with this title, once there is one.
+QString awaitXWindow(const TestEngine& engine, const QString& title)
+{
+    QByteArray id;
+    const auto found = [&] {
+        id = engine.runProgram("xdotool", {"search", "--onlyvisible", "--name", title}).out;
+        return !id.isEmpty();
+    };
+    if (!waitUntil(found))
+        throw std::runtime_error{"no window is titled " + title.toStdString()};
+    return id.trimmed();
+}
+
+} // namespace
+
+class JourneyTest final : public QObject {
+    Q_OBJECT
+private slots:
+    void aClickLetsARealAgentsHeldFetchComplete_data()
+    {
+        QTest::addColumn<QString>("agent");
+        QTest::newRow("Claude Code") << "claude";
+        QTest::newRow("Codex") << "codex";
+    }
+
+    void aClickLetsARealAgentsHeldFetchComplete()
+    {
+        QFETCH(QString, agent);
+        TestEngine engine;
+        const TestServer prices{"42 euros\n"};
+        const ScriptedModel model{{"echo 'Open daily.' >> README.md", "git commit -am 'Add hours'",
+                                   "curl -fsS http://prices.test/today -o prices.txt"},
+                                  "The task is done."};
+        // Port 443 is closed so that no agent reaches its maker.
+        const QString policy =
+            engine.policy(QString{"limits.approval_timeout = '5m'\n"
+                                  "[network]\nallow = ['model.test:80']\ndeny = ['*:443']\n"
+                                  "[network.routes]\n'model.test:80' = '127.0.0.1:%1'\n%2"}
+                              .arg(model.port())
+                              .arg(prices.route("prices.test")));
+        const RealWindow window{engine};
+        QStringList arguments{"run", "--name", "shop", "--policy", policy};
+        for (const QString& variable : ScriptedModel::environment(agent, "http://model.test"))
+            arguments << "--env" << variable;
+        arguments << agent << ScriptedModel::arguments(agent, "http://model.test");
+        const auto run = engine.start(arguments);
+        run->closeWriteChannel();
+
+        QVERIFY(waitUntil([&] { return popup() != nullptr || run->state() != QProcess::Running; }));
+        QVERIFY2(popup() != nullptr, run->readAllStandardError());
+        const ui::ApprovalPopup* asking = awaitPopup();
+        QCOMPARE(textOf(asking, "question"), "shop wants to connect to prices.test:80.");
+        QCOMPARE(readFile(engine.workspace("README.md")), "# Shop\nOpen daily.\n");
+        QCOMPARE(engine.runProgram("git", {"log", "-1", "--format=%s by %an"}).out,
+                 "Add hours by Test User\n");
+        QCOMPARE(prices.connections(), 0);
+
+        clickAllow(asking);
+        const Outcome ended = finish(*run);
+        QVERIFY2(ended.status == 0 && ended.out.contains("The task is done."), ended.all());
+        QCOMPARE(readFile(engine.workspace("prices.txt")), "42 euros\n");
+        QCOMPARE(prices.requests(), QByteArrayList{"GET /today HTTP/1.1"});
+        QCOMPARE(prices.connections(), 1);
+        QCOMPARE(engine.events("shop", "approval.request").size(), 1);
+        QCOMPARE(engine.events("shop", "approval.approve").size(), 1);
+    }
+
+    void denyInThePopupLeavesTheServerUntouched()
+    {
+        TestEngine engine;
+        const TestServer server;
+        const RealWindow window{engine};
+        const QString policy = engine.policy("limits.approval_timeout = '5m'\n[network.routes]\n"
+                                             + server.route("prices.test"));
+        const auto run =
+            engine.start({"run", "--policy", policy, "--", "curl", "-fsS", "http://prices.test"});
+        await("the request", [] { return popup() != nullptr; }, patience);
+        movePointerTo(child(awaitPopup(), "deny"));
+        xdotool({"click", "1"});
+        const Outcome ended = finish(*run);
+        QVERIFY2(ended.err.contains("403"), ended.all());
+        QCOMPARE(server.connections(), 0);
+    }
+
+    void threeKindsOfViolationShowAndTheirExportVerifies()
+    {
+        TestEngine engine;
+        RealWindow window{engine};
+        window.open(Page::Violations);
+        const QString script = "curl -s http://tracker.test; echo x > /etc/hosts;"
+                               "echo x > .git/hooks/pre-commit; true";
+        const Outcome ran = engine.run({"run", "--name", "shop", "--policy",
+                                        engine.policy("network.deny = ['tracker.test']"), "--",
+                                        "bash", "-c", script});
+        QVERIFY2(ran.status == 0, ran.all());
+
+        const auto shows = [&](const QString& target, const QString& words) {
+            return rowsOf(&window.main, "violations").filter(target).filter(words).size() == 1;
+        };
+        QTRY_VERIFY_WITH_TIMEOUT(shows(".git/hooks/pre-commit", "Protected file"), 60'000);
+        QVERIFY(shows("tracker.test:80", "Blocked connection"));
+        QVERIFY(shows("/etc/hosts", "Blocked write · reported by the guest"));
+
+        const QString file = engine.path("export.jsonl");
+        window.exportTo(file);
+        QVERIFY2(textOf(&window.main, "timelineNotice").startsWith("Exported"),
+                 qPrintable(textOf(&window.main, "timelineNotice")));
+        QSet<QString> kinds;
+        for (const QByteArray& line : readFile(file).split('\n'))
+            kinds.insert(QJsonDocument::fromJson(line)["violation"].toString());
+        QCOMPARE(kinds, (QSet<QString>{"", "egress", "file_write", "config_tamper"}));
+        const Outcome verified = engine.run({"audit", "verify", file});
+        QVERIFY2(verified.status == 0, verified.all());
+        writeFile(file, readFile(file).replace("tracker.test", "example.test"));
+        QCOMPARE(engine.run({"audit", "verify", file}).status, 1);
+    }
+
+    void aSandboxsWholeLifeFromTheWindow()
+    {
+        TestEngine engine;
+        RealWindow window{engine};
+        QWidget* main = &window.main;
+        click(main, "overviewCreate");
+        const QPointer dialog = child<QDialog>(main);
+        window.settle();
+        QTest::keyClicks(child<QLineEdit>(dialog, "folder"), engine.workspace());
+        QTest::keyClick(child<QComboBox>(dialog, "agent"), Qt::Key_End);
+        QTest::keyClicks(child<QLineEdit>(dialog, "command"), "tty > tty && sleep infinity");
+        QTest::keyClicks(child<QLineEdit>(dialog, "name"), "shop");
+        click(dialog, "submit");
+        QVERIFY(waitUntil([&] { return !dialog || !textOf(dialog, "createError").isEmpty(); }));
+        QVERIFY2(!dialog, qPrintable(dialog ? textOf(dialog, "createError") : ""));
+        QCOMPARE(textOf(main, "attachLine"), "cordon attach shop");
+        const QString level = engine.list({"ls"}).value(0).value("isolation_level").toString();
+        QCOMPARE(textOf(main, "isolation"),
+                 level == "hardware" ? "Hardware isolation" : "Emulated");
+        QVERIFY(waitUntil([&] { return readFile(engine.workspace("tty")).contains("/dev/pts/"); }));
+
+        for (const auto& step : {std::pair{"primary", "Paused"},
+                                 {"primary", "Running"},
+                                 {"stop", "Stopped"},
+                                 {"primary", "Running"}}) {
+            click(main, step.first);
+            QVERIFY(waitUntil([&] {
+                return textOf(main, "state") == step.second
+                       || !textOf(main, "sandboxError").isEmpty();
+            }));
+            QCOMPARE(textOf(main, "sandboxError"), "");
+            QCOMPARE(stateOf(engine), QString{step.second}.toLower());
+        }
+        // Its command does not run again, so the window offers a shell.
+        QCOMPARE(textOf(main, "attachLine"), "cordon exec shop -- bash");
+
+        QCOMPARE(engine.run({"engine", "stop"}).status, 0);
+        click(main, "restartEngine");
+        window.awaitEngine();
+        QCOMPARE(textOf(main, "state"), "Running");
+
+        child<QAction>(main, "delete")->trigger();
+        click(main, "proceed");
+        QVERIFY(waitUntil([&] { return visibleText(main).contains("No sandboxes yet."); }));
+        QVERIFY(engine.list({"ls"}).isEmpty());
+    }
+
+    void theProgramStartsTheEngineAndClosingItStopsNothing()
+    {
+        TestEngine engine;
+        const TestServer server;
+        for (const char* name : {"DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"})
+            engine.environment().insert(name, qEnvironmentVariable(name));
+        const auto program = engine.startProgram(TestEngine::program("cordon-gui"), {});
+        QVERIFY(waitUntil([&] { return QFile::exists(engine.home() + "/run/api.sock"); }));
+        const QJsonValue pid = engine.list({"engine", "status"}).value(0).value("pid");
+        QVERIFY(pid.isDouble());
+
+        const QString policy = engine.policy("limits.approval_timeout = '5m'\n[network.routes]\n"
+                                             + server.route("prices.test"));
+        const Outcome started = engine.startSandbox("shop", {"--policy", policy});
+        QVERIFY2(started.status == 0, started.all());
+        const auto fetch = engine.startShell("shop", "curl -fsS http://prices.test");
+        awaitXWindow(engine, "approval needed");
+        xdotool({"windowfocus", "--sync", awaitXWindow(engine, "^Cordon$"), "key", "ctrl+q"});
+        QCOMPARE(finish(*program).status, 0);
+
+        QCOMPARE(engine.list({"engine", "status"}).value(0).value("pid"), pid);
+        QCOMPARE(stateOf(engine), "running");
+        const QString request = engine.list({"approvals"}).value(0).value("id").toString();
+        QCOMPARE(engine.run({"approve", request}).status, 0);
+        QCOMPARE(finish(*fetch).out, "hello from the host\n");
+    }
+};
+
+CORDON_GUI_TEST_MAIN(JourneyTest)
+#include "JourneyTest.moc"
