@@ -93,11 +93,24 @@ ensure_id_ranges() {
     done
 }
 
+# Debian's QEMU driver for libvirt does not start for root without this account. It otherwise comes
+# with the system's libvirt service, which Cordon does not use.
+ensure_libvirt_account() {
+    getent passwd libvirt-qemu >/dev/null && return
+    say "Adding the system account libvirt-qemu, which libvirt needs when root uses it."
+    useradd --system --user-group --no-create-home --home-dir /var/lib/libvirt \
+        --shell /usr/sbin/nologin libvirt-qemu
+}
+
 # usage: prepare_system PART...
 prepare_system() {
     require_supported_system
     install_packages "$@"
-    ((EUID == 0)) || ensure_id_ranges "$(id -un)"
+    if ((EUID == 0)); then
+        ensure_libvirt_account
+    else
+        ensure_id_ranges "$(id -un)"
+    fi
 }
 
 # usage: build PRESET TARGET

@@ -26,7 +26,7 @@ try {
     Commands commands;
     for (const auto add :
          {addSessionCommands, addSandboxCommands, addApprovalCommands, addAuditCommands,
-          addPolicyCommands, addSetupCommands, addEngineCommands})
+          addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
         add(commands);
     const int status = dispatch(commands, words);
     if (!std::cout.flush()) {

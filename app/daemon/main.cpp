@@ -92,6 +92,7 @@ private:
                         {"socket", m_paths.apiSocket().string()},
                         {"sandboxes", m_sandboxes.listed().size()},
                         {"approvals", m_approvals.pending().size()},
+                        {"window", m_api.hasWindow()},
                         {"isolation_level", m_microVm.isolationLevel()}});
         });
         m_api.add("engine.stop", Role::Operator, [this](const Call& call) {

@@ -13,7 +13,7 @@ struct FileEvent {
     /// write, delete, rename, mkdir, link, chmod or touch.
     std::string verb;
     std::string path;
-    /// Where a rename or a link leads.
+    /// Where a rename comes from, or a link leads.
     std::string other;
     bool created = false;
     /// The guest's claim.

@@ -42,7 +42,10 @@ void FileGate::permit(const FileEvent& change, const std::function<Locks::Refusa
     if (!m_writable)
         refuse(change, Outcome::ReadOnly, "the folder is shared read-only", EROFS);
     if (const auto refusal = m_locks ? check(*m_locks) : std::nullopt) {
-        refuse(change, Outcome::Protected,
+        FileEvent refused = change;
+        if (!refusal->path.empty())
+            refused.path = refusal->path;
+        refuse(refused, Outcome::Protected,
                "the path is " + nameOf(refusal->protection) + " (" + refusal->rule + ")", EACCES);
     }
     m_ownNames.insert({"", std::string{lastName(change.path)}});
@@ -158,12 +161,12 @@ FileGate::Reply FileGate::rename(FuseRequest& request, NodeId newFolder, std::ui
     if (flags != 0 && flags != RENAME_NOREPLACE && flags != RENAME_EXCHANGE)
         throw Errno{EINVAL};
     const bool exchange = flags == RENAME_EXCHANGE;
-    const FileEvent change{.verb = "rename", .path = from.path, .other = to.path};
+    const FileEvent change{.verb = "rename", .path = to.path, .other = from.path};
     permit(change, [&](Locks& locks) {
         const auto refusal = locks.checkMove(from.path, to.path);
         return refusal || !exchange ? refusal : locks.checkMove(to.path, from.path);
     });
-    m_ownNames.insert(to.name);
+    m_ownNames.insert(from.name);
     orErrno(renameat2(m_tree.openFolder(parentPath(from.path)).get(), from.name.c_str(),
                       m_tree.openFolder(parentPath(to.path)).get(), to.name.c_str(), flags));
     m_nodes.move(from.folder, from.name, to.folder, to.name, exchange);

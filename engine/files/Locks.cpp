@@ -101,7 +101,10 @@ Locks::Refusal Locks::match(const std::string& path, Reach reach) const
         names.resize(depth);
         return isGitFolder(join(names, "/"));
     };
-    return m_paths.match(path, isGitFolderAt, reach);
+    Refusal refusal = m_paths.match(path, isGitFolderAt, reach);
+    if (refusal)
+        refusal->path = path;
+    return refusal;
 }
 
 bool Locks::isGitFolder(std::string_view folder, std::string_view adding) const

@@ -16,6 +16,8 @@ struct Protected {
     Protection protection;
     /// The pattern or the reason, for a person.
     std::string rule;
+    /// Which path of a change it is, where a change has several.
+    std::string path;
 };
 
 /// Which paths of a workspace the guest may not change, by name alone: the built-in list of

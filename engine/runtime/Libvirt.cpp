@@ -112,10 +112,11 @@ std::string Libvirt::versions()
     return "libvirt " + versionText(library) + ", QEMU " + versionText(hypervisor);
 }
 
-void Libvirt::createPaused(const std::string& xml)
+void Libvirt::create(const std::string& xml, bool paused)
 {
     const auto opened = connection();
-    if (!Domain{virDomainCreateXML(opened.get(), xml.c_str(), VIR_DOMAIN_START_PAUSED)})
+    if (!Domain{virDomainCreateXML(opened.get(), xml.c_str(),
+                                   paused ? VIR_DOMAIN_START_PAUSED : VIR_DOMAIN_NONE)})
         fail("create the machine");
 }
 

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] std::string versions();
 
     /// A transient domain: libvirt forgets it when it ends.
-    void createPaused(const std::string& xml);
+    void create(const std::string& xml, bool paused);
     void setPaused(const std::string& name, bool paused);
     /// A domain that is gone is no error.
     void destroy(const std::string& name);

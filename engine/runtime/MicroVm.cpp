@@ -50,8 +50,9 @@ StartedGuest MicroVm::start(const GuestSpec& spec, const Progress& /*progress*/)
     writeFile(files.initrd, readFile(spec.image.modules, maxArchiveBytes)
                                 + readFile(siblingProgram("cordon-guest.cpio"), maxArchiveBytes));
 
-    m_libvirt.createPaused(
-        microVmXml(spec, m_noKvm ? std::optional{counterKilohertz()} : std::nullopt));
+    // Paused, so that none of its first words are lost before the sockets are connected.
+    m_libvirt.create(microVmXml(spec, m_noKvm ? std::optional{counterKilohertz()} : std::nullopt),
+                     true);
     StartedGuest started{{spec.name, {}}, connectTo(files.link), connectTo(files.console)};
     m_libvirt.setPaused(spec.name, false);
     // Nothing else may take the link over.

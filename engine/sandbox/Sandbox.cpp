@@ -53,6 +53,17 @@ bool Sandbox::listed() const
 
 void Sandbox::start(Progress progress, Done done)
 {
+    if (m_concluding && m_record.state == SandboxState::Stopped && !m_erase) {
+        // Its last machine is still being cleared away.
+        m_onCleared.emplace_back([this, progress, done](const Error* failure) {
+            const Error lost{ErrorCode::Conflict, "another request for the sandbox came first"};
+            if (failure != nullptr || m_launching || !listed())
+                done(failure != nullptr ? failure : &lost);
+            else
+                start(progress, done);
+        });
+        return;
+    }
     if (m_launching || m_concluding
         || (m_record.runs > 0 && m_record.state != SandboxState::Stopped))
         refuseInThisState();

@@ -18,14 +18,13 @@ namespace cordon {
 namespace {
 
 constexpr std::uint64_t readAccess = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
-constexpr std::uint64_t everyAccess = (LANDLOCK_ACCESS_FS_REFER << 1) - 1;
 constexpr std::uint64_t neverGranted =
     LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
 
 // clang-format off
 constexpr std::array allowedCalls{
     // Files.
-    SYS_openat, SYS_openat2, SYS_close, SYS_dup, SYS_read, SYS_write, SYS_writev, SYS_pread64,
+    SYS_openat2, SYS_close, SYS_dup, SYS_read, SYS_write, SYS_writev, SYS_pread64,
     SYS_pwritev2, SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_fstatfs, SYS_access, SYS_getdents64,
     SYS_readlinkat, SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_linkat, SYS_unlinkat, SYS_renameat,
     SYS_renameat2, SYS_chmod, SYS_utimensat, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync,
@@ -54,6 +53,10 @@ void dropCapabilities()
 
 void restrictFiles(const std::vector<FolderAccess>& folders)
 {
+    // Linux 6.2 added the right to truncate, after the others. Debian 12's headers lack its name.
+    const bool knowsTruncation =
+        syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) >= 3;
+    const std::uint64_t everyAccess = (LANDLOCK_ACCESS_FS_REFER << (knowsTruncation ? 2 : 1)) - 1;
     const landlock_ruleset_attr handled{everyAccess};
     const Fd rules{static_cast<int>(
         checked(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
@@ -81,6 +84,8 @@ void restrictCalls()
     };
     for (const int call : allowedCalls)
         require(seccomp_rule_add_array(filter.get(), SCMP_ACT_ALLOW, call, 0, nullptr));
+    // Opening to read can also truncate, which Landlock on Debian 12's kernel does not notice.
+    allowIf(SYS_openat, {2, SCMP_CMP_MASKED_EQ, O_TRUNC, 0});
     allowIf(SYS_ioctl, {1, SCMP_CMP_EQ, FIONBIO, 0});
     for (const int command : {F_GETFD, F_SETFD, F_GETFL})
         allowIf(SYS_fcntl, {1, SCMP_CMP_EQ, static_cast<scmp_datum_t>(command), 0});

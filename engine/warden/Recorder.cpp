@@ -23,7 +23,7 @@ void Recorder::fileEvent(const Path& shareRoot, const FileEvent& event)
     if (event.created)
         params["created"] = true;
     if (event.verb == "rename")
-        params["to"] = onHost(event.other);
+        params["from"] = onHost(event.other);
     else if (event.verb == "link")
         params["target"] = validUtf8(event.other);
     if (const auto process = m_processes.find(event.pid); process != m_processes.end())

@@ -1,0 +1,175 @@
+#include "tests/unit/files/ForgedGuest.h"
+
+#include "engine/base/Process.h"
+#include "engine/base/Text.h"
+
+#include <fcntl.h>
+
+namespace cordon::test {
+
+ForgedGuest::ForgedGuest(const std::string& setUp, bool writable)
+{
+    makePrivateFolder(root);
+    onHost(
+        "mkdir ../outside && echo secret > ../outside/file && git init -q . && echo text > plain\n"
+        + setUp);
+    const auto receive = [this](std::string_view message) {
+        fuse_out_header header{};
+        message.copy(reinterpret_cast<char*>(&header), sizeof header);
+        if (header.unique == 0) {
+            notifications.push_back(header.error);
+            return;
+        }
+        m_error = -header.error;
+        reply = message.substr(sizeof header);
+    };
+    gate.emplace(
+        FileGate::Settings{root, writable, ProtectedPaths{{"deploy/**"}, {"*.pem"}}, {}},
+        FileGate::Handlers{receive, [this](const FileEvent& event) { events.push_back(event); }});
+}
+
+std::string ForgedGuest::onHost(const std::string& script) const
+{
+    return runChecked("run " + script,
+                      {.arguments = {"sh", "-ec", script},
+                       .environment = std::vector<std::string>{"PATH=/usr/bin:/bin"},
+                       .folder = root});
+}
+
+std::string ForgedGuest::snapshot() const
+{
+    return onHost("cd ..; find . -printf '%p %M %l\\n' | sort; find . -type f -print0 | sort -z | "
+                  "xargs -0 cksum");
+}
+
+int ForgedGuest::send(std::uint32_t opcode, NodeId node, const std::string& body)
+{
+    const fuse_in_header header{.len = static_cast<std::uint32_t>(sizeof header + body.size()),
+                                .opcode = opcode,
+                                .unique = 1,
+                                .nodeid = node};
+    m_error = -1;
+    gate->serve(std::string{bytesOf(header)} + body);
+    return m_error;
+}
+
+NodeId ForgedGuest::find(const std::string& path)
+{
+    NodeId node = Nodes::rootId;
+    for (const std::string& name : split(path, '/'))
+        node = send(FUSE_LOOKUP, node, name + '\0') == 0 ? replyAs<fuse_entry_out>().nodeid : 0;
+    return node;
+}
+
+int ForgedGuest::sendNamed(std::uint32_t opcode, const std::string& path, std::string_view head,
+                           const std::string& tail)
+{
+    return send(opcode, find(std::string{parentPath(path)}),
+                std::string{head} + std::string{lastName(path)} + '\0' + tail);
+}
+
+int ForgedGuest::write(const std::string& path, const std::string& content, mode_t mode)
+{
+    const NodeId existing = find(path);
+    const int error =
+        existing != 0
+            ? send(FUSE_OPEN, existing, std::string{bytesOf(fuse_open_in{O_WRONLY | O_TRUNC, 0})})
+            : sendNamed(FUSE_CREATE, path, bytesOf(fuse_create_in{O_WRONLY | O_CREAT, mode, 0, 0}));
+    if (error != 0)
+        return error;
+    const auto opened = replyAs<fuse_open_out>(existing != 0 ? 0 : sizeof(fuse_entry_out));
+    const fuse_write_in request{.fh = opened.fh,
+                                .size = static_cast<std::uint32_t>(content.size())};
+    const int result = send(FUSE_WRITE, 0, std::string{bytesOf(request)} + content);
+    send(FUSE_RELEASE, 0, std::string{bytesOf(fuse_release_in{.fh = opened.fh})});
+    return result;
+}
+
+int ForgedGuest::makeFolder(const std::string& path)
+{
+    return sendNamed(FUSE_MKDIR, path, bytesOf(fuse_mkdir_in{0755, 0}));
+}
+
+int ForgedGuest::makeNode(const std::string& path, mode_t mode)
+{
+    return sendNamed(FUSE_MKNOD, path, bytesOf(fuse_mknod_in{.mode = mode}));
+}
+
+int ForgedGuest::symlink(const std::string& target, const std::string& path)
+{
+    return sendNamed(FUSE_SYMLINK, path, {}, target + '\0');
+}
+
+int ForgedGuest::link(const std::string& existing, const std::string& path)
+{
+    return sendNamed(FUSE_LINK, path, bytesOf(fuse_link_in{find(existing)}));
+}
+
+int ForgedGuest::remove(const std::string& path)
+{
+    return sendNamed(is_directory(symlink_status(root / path)) ? FUSE_RMDIR : FUSE_UNLINK, path,
+                     {});
+}
+
+int ForgedGuest::rename(const std::string& from, const std::string& to, std::uint32_t flags)
+{
+    return sendNamed(FUSE_RENAME2, from,
+                     bytesOf(fuse_rename2_in{find(std::string{parentPath(to)}), flags, 0}),
+                     std::string{lastName(to)} + '\0');
+}
+
+int ForgedGuest::chmod(const std::string& path, mode_t mode)
+{
+    return send(FUSE_SETATTR, find(path),
+                std::string{bytesOf(fuse_setattr_in{.valid = FATTR_MODE, .mode = mode})});
+}
+
+int ForgedGuest::step(const std::vector<std::string>& words)
+{
+    const std::string& verb = words.at(0);
+    if (verb == "write")
+        return write(words.at(1));
+    if (verb == "mkdir")
+        return makeFolder(words.at(1));
+    if (verb == "rm")
+        return remove(words.at(1));
+    if (verb == "chmod")
+        return chmod(words.at(2), static_cast<mode_t>(std::stoi(words.at(1), nullptr, 8)));
+    if (verb == "mknod")
+        return makeNode(words.at(2), static_cast<mode_t>(std::stoi(words.at(1), nullptr, 8)));
+    if (verb == "symlink")
+        return symlink(words.at(1), words.at(2));
+    if (verb == "link")
+        return link(words.at(1), words.at(2));
+    return rename(words.at(1), words.at(2), verb == "exchange" ? RENAME_EXCHANGE : 0);
+}
+
+int ForgedGuest::perform(const std::string& steps)
+{
+    const auto all = split(steps, ';');
+    for (std::size_t at = 0; at + 1 < all.size(); ++at) {
+        if (step(split(all[at], ' ')) != 0)
+            return -1;
+    }
+    before = snapshot();
+    return step(split(all.back(), ' '));
+}
+
+std::vector<std::string> ForgedGuest::list(const std::string& folder)
+{
+    send(FUSE_OPENDIR, find(folder), std::string{bytesOf(fuse_open_in{})});
+    fuse_read_in request{.fh = replyAs<fuse_open_out>().fh, .size = 256};
+    std::vector<std::string> names;
+    while (send(FUSE_READDIR, 0, std::string{bytesOf(request)}) == 0 && !reply.empty()) {
+        for (std::size_t at = 0; at < reply.size();) {
+            request.offset = replyAs<std::uint64_t>(at + offsetof(fuse_dirent, off));
+            const auto length = replyAs<std::uint32_t>(at + offsetof(fuse_dirent, namelen));
+            names.push_back(reply.substr(at + FUSE_NAME_OFFSET, length));
+            at += FUSE_DIRENT_ALIGN(FUSE_NAME_OFFSET + length);
+        }
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+} // namespace cordon::test

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/files/FileGate.h"
+
+#include <QTemporaryDir>
+
+namespace cordon::test {
+
+/// A guest that writes its own FUSE requests, with no kernel to stop it, to a real gate on a
+/// scratch repository. Each call returns the reply's error number, or 0.
+class ForgedGuest {
+public:
+    /// `setUp` is a shell script that runs in the workspace first. `outside` lies beside it.
+    explicit ForgedGuest(const std::string& setUp = {}, bool writable = true);
+
+    int send(std::uint32_t opcode, NodeId node, const std::string& body);
+    /// Looks up each component. 0 if there is no such entry.
+    NodeId find(const std::string& path);
+
+    /// Opens and truncates it, or creates it, and writes.
+    int write(const std::string& path, const std::string& content = "guest\n", mode_t mode = 0644);
+    int makeFolder(const std::string& path);
+    int makeNode(const std::string& path, mode_t mode);
+    int symlink(const std::string& target, const std::string& path);
+    int link(const std::string& existing, const std::string& path);
+    int remove(const std::string& path);
+    int rename(const std::string& from, const std::string& to, std::uint32_t flags = 0);
+    int chmod(const std::string& path, mode_t mode);
+    /// Runs steps such as "mkdir a; write a/b; mv a c", and returns the last one's error. A step
+    /// before it that fails is -1.
+    int perform(const std::string& steps);
+
+    [[nodiscard]] std::vector<std::string> list(const std::string& folder);
+    /// Every name, mode, link and content on the host, outside the workspace too.
+    [[nodiscard]] std::string snapshot() const;
+    std::string onHost(const std::string& script) const;
+
+    template <typename Struct>
+    [[nodiscard]] Struct replyAs(std::size_t offset = 0) const
+    {
+        Struct value{};
+        reply.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
+        return value;
+    }
+
+    QTemporaryDir scratch;
+    Path root = Path{scratch.path().toStdString()} / "shop";
+    std::vector<FileEvent> events;
+    /// The code of each notification.
+    std::vector<int> notifications;
+    /// The last reply's body.
+    std::string reply;
+    /// Taken before the last step of perform().
+    std::string before;
+    std::optional<FileGate> gate;
+
+private:
+    int sendNamed(std::uint32_t opcode, const std::string& path, std::string_view head,
+                  const std::string& tail = {});
+    int step(const std::vector<std::string>& words);
+
+    int m_error = 0;
+};
+
+} // namespace cordon::test

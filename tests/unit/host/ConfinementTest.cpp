@@ -1,0 +1,87 @@
+#include "engine/warden/Confinement.h"
+
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+using namespace cordon;
+
+namespace {
+
+/// The error number that `attempt` leaves in a confined child, or 0 if it succeeds.
+int errorInConfinement(const Path& scratch, const std::function<long()>& attempt)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        try {
+            confine({{scratch / "workspace", true}, {scratch / "mount", false}});
+        } catch (const std::exception&) {
+            _exit(255);
+        }
+        _exit(attempt() < 0 ? errno : 0);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+} // namespace
+
+class ConfinementTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+    Path m_scratch = m_folder.path().toStdString();
+
+    int opening(const char* file, int flags)
+    {
+        const Path path = m_scratch / file;
+        return errorInConfinement(m_scratch, [&] { return open(path.c_str(), flags, 0600); });
+    }
+
+private slots:
+    void initTestCase()
+    {
+        for (const char* folder : {"workspace", "mount", "state"})
+            writeFile(makePrivateFolder(m_scratch / folder) / "file", "text");
+    }
+
+    void aWardenReachesOnlyItsShares()
+    {
+        QCOMPARE(opening("workspace/new", O_WRONLY | O_CREAT), 0);
+        QCOMPARE(opening("mount/file", O_RDONLY), 0);
+        QCOMPARE(opening("mount/file", O_WRONLY), EACCES);
+        QCOMPARE(opening("state/file", O_RDONLY), EACCES);
+        QCOMPARE(opening("state/new", O_WRONLY | O_CREAT), EACCES);
+        QVERIFY(opening("mount/file", O_RDONLY | O_TRUNC) != 0);
+        QCOMPARE(readFile(m_scratch / "mount/file"), "text");
+    }
+
+    void aWardenCanMakeNoSocket()
+    {
+        for (const int family : {AF_UNIX, AF_INET, AF_INET6})
+            QCOMPARE(errorInConfinement(m_scratch, [=] { return socket(family, SOCK_STREAM, 0); }),
+                     EPERM);
+        // Nor turn one that it was given elsewhere. Without the filter this would be EBADF.
+        QCOMPARE(errorInConfinement(m_scratch, [] { return ::connect(-1, nullptr, 0); }), EPERM);
+    }
+
+    void aWardenTouchesNoOtherProcess()
+    {
+        const pid_t self = getpid();
+        QCOMPARE(errorInConfinement(m_scratch, [] { return execl("/bin/true", "true", nullptr); }),
+                 EPERM);
+        QCOMPARE(errorInConfinement(m_scratch, [=] { return kill(self, 0); }), EPERM);
+        QCOMPARE(errorInConfinement(m_scratch, [=] { return ptrace(PTRACE_SEIZE, self, 0, 0); }),
+                 EPERM);
+    }
+};
+
+QTEST_GUILESS_MAIN(ConfinementTest)
+#include "ConfinementTest.moc"

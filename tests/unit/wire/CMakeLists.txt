@@ -1,0 +1,1 @@
+cordon_test(MuxTest cordon_wire)
