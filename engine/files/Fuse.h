@@ -6,8 +6,6 @@
 
 #include <linux/fuse.h>
 
-#include <cstring>
-
 namespace cordon {
 
 template <typename Struct>
@@ -30,7 +28,7 @@ public:
     Struct take()
     {
         Struct value{};
-        std::memcpy(&value, takeBytes(sizeof value).data(), sizeof value);
+        takeBytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
     std::string_view takeBytes(std::size_t count);

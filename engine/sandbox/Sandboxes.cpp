@@ -23,7 +23,7 @@ bool answersTo(const SandboxRecord& record, const std::string& nameOrId)
 } // namespace
 
 Sandboxes::Sandboxes(SandboxServices services, ApiServer& api)
-    : m_services{std::move(services)}, m_api{api}
+    : m_services{std::move(services)}, m_api{api}, m_notifier{m_services.loop, 1}
 {
     m_services.approvals.onChanged([this](const PendingApproval& approval, bool isNew) {
         if (isNew && !m_api.hasWindow())
@@ -155,10 +155,18 @@ void Sandboxes::announce(const PendingApproval& approval)
         return;
     const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
     const std::string what = approval.action == "network.connect" ? "connect to" : approval.action;
-    sandbox->notice(sandbox->record().spec.name + " wants to " + what + ' ' + approval.resourceName
-                    + ", and waits " + std::to_string(left.count()) + " s for your answer.\n"
-                    + "  In another terminal: `cordon approve " + approval.id + "` or `cordon deny "
-                    + approval.id + "`. Or open cordon-gui.");
+    const std::string sentence = sandbox->record().spec.name + " wants to " + what + ' '
+                                 + approval.resourceName + ", and waits "
+                                 + std::to_string(left.count()) + " s for your answer.";
+    const std::string advice = "`cordon approve " + approval.id + "` or `cordon deny " + approval.id
+                               + "`. Or open cordon-gui.";
+    sandbox->notice(sentence + "\n  In another terminal: " + advice);
+    // A detached sandbox has no terminal. A notification's title is plain text, unlike its body.
+    if (const auto program = findProgram("notify-send")) {
+        const Launch launch{
+            {*program, "--app-name=Cordon", "--", printable(sentence), "Run " + advice}};
+        m_notifier.run([launch] { static_cast<void>(runProgram(launch)); }, [](const Error*) {});
+    }
 }
 
 } // namespace cordon

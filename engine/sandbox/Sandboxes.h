@@ -10,7 +10,7 @@ class ApiServer;
 struct PendingApproval;
 
 /// The sandboxes of this engine. It takes over those that an earlier one left, tells the API's
-/// subscribers of every change, and tells a sandbox's terminal of approvals that no window shows.
+/// subscribers of every change, and tells the user of approvals that no window shows.
 class Sandboxes {
 public:
     Sandboxes(SandboxServices services, ApiServer& api);
@@ -35,6 +35,7 @@ private:
 
     SandboxServices m_services;
     ApiServer& m_api;
+    Worker m_notifier;
     std::list<std::optional<Sandbox>> m_sandboxes;
     std::deque<SandboxRecord> m_departed;
 };

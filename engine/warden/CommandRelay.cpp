@@ -49,14 +49,15 @@ void CommandRelay::notice(const std::string& text)
 
 void CommandRelay::fail(const std::string& reason)
 {
-    finish(encodePacket(Session::Failure, reason));
+    if (!m_status)
+        finish(encodePacket(Session::Failure, reason));
 }
 
 void CommandRelay::fromGuest(const Packet& packet)
 {
     std::string_view payload = packet.payload;
     const auto type = static_cast<Session>(packet.type);
-    if (m_finished)
+    if (m_finished || m_status)
         return;
     if (type == Session::Output || type == Session::Errors) {
         broadcast(m_replay.emplace_back(encodePacket(type, payload)));
@@ -68,7 +69,9 @@ void CommandRelay::fromGuest(const Packet& packet)
     } else if (type == Session::Exit) {
         const std::uint32_t status = takeNumber(payload) & 0xff;
         m_status = status;
-        finish(encodePacket(Session::Exit, encodeNumber(status)));
+        m_handlers.onExit(*m_status, m_lifetime.guard([this, status] {
+            finish(encodePacket(Session::Exit, encodeNumber(status)));
+        }));
     } else if (type == Session::Failure) {
         fail("the guest says: " + printable(payload.substr(0, maxReasonBytes)));
     } else {

@@ -13,13 +13,15 @@ public:
     static constexpr std::size_t maxReplayBytes = 256 * 1024;
 
     struct Handlers {
+        /// The command has exited. Its clients learn of it when `proceed` is called.
+        std::function<void(int status, Callback proceed)> onExit;
         /// The command has ended and its clients have all its output. No status: it failed.
         std::function<void(std::optional<int> status)> onEnded;
         /// The owner left without detaching.
         Callback onOwnerLost;
     };
 
-    /// `spawn` is the Spawn packet's payload. Either handler may destroy the relay.
+    /// `spawn` is the Spawn packet's payload. The last two handlers may destroy the relay.
     CommandRelay(Loop& loop, Channel channel, std::string_view spawn, Handlers handlers);
 
     void attach(Fd socket, bool owner);

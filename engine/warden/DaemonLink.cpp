@@ -6,13 +6,17 @@ namespace cordon {
 namespace {
 
 constexpr std::size_t maxBatchBytes = 512 * 1024;
+constexpr std::chrono::seconds claimTimeout{20};
 
 } // namespace
 
 DaemonLink::DaemonLink(Loop& loop, Fd listener, Handlers handlers)
     : m_loop{loop}, m_handlers{std::move(handlers)},
-      m_listener{loop, std::move(listener), [this](Fd socket) { admit(std::move(socket)); }}
+      m_listener{loop, std::move(listener), [this](Fd socket) { admit(std::move(socket)); }},
+      m_unclaimed{loop}
 {
+    // A daemon that died as it started this warden has left no record of it for the next.
+    m_unclaimed.start(claimTimeout, [&loop] { loop.stop(); });
 }
 
 bool DaemonLink::settled() const
@@ -27,6 +31,19 @@ void DaemonLink::record(Json event)
     report();
 }
 
+void DaemonLink::whenRecorded(Callback callback)
+{
+    m_waiters.emplace_back(m_recordCount, std::move(callback));
+    releaseWaiters();
+}
+
+void DaemonLink::releaseWaiters()
+{
+    const std::uint64_t recorded = m_recordCount - (present() ? m_records.size() : 0);
+    for (; !m_waiters.empty() && m_waiters.front().first <= recorded; m_waiters.pop_front())
+        m_loop.post(std::move(m_waiters.front().second));
+}
+
 void DaemonLink::setStatus(const std::string& key, const Json& value)
 {
     m_status[key] = dumpJson(value);
@@ -39,8 +56,10 @@ void DaemonLink::admit(Fd socket)
     const auto drop = [this] {
         m_peer.reset();
         m_statusSent = m_reporting = false;
+        releaseWaiters();
         m_handlers.onChange();
     };
+    m_unclaimed.cancel();
     if (m_peer)
         drop();
     m_peer.emplace(m_loop, std::move(socket), Peer::Handlers{m_handlers.onCall, drop});
@@ -72,6 +91,7 @@ void DaemonLink::report()
                         std::string{"a report was refused: "} + failure->what()};
         m_records.erase(m_records.begin(), m_records.begin() + static_cast<std::ptrdiff_t>(count));
         m_reporting = false;
+        releaseWaiters();
         report();
         m_handlers.onChange();
     });

@@ -29,19 +29,25 @@ public:
 
     /// `event` has action, type, name, and perhaps params, violation and output.
     void record(Json event);
+    /// Runs `callback` once the records made so far are in the log, or there is no daemon to wait
+    /// for.
+    void whenRecorded(Callback callback);
     /// The daemon learns of it after the records made so far, and again if it restarts.
     void setStatus(const std::string& key, const Json& value);
 
 private:
     void admit(Fd socket);
     void report();
+    void releaseWaiters();
 
     Loop& m_loop;
     Handlers m_handlers;
     Listener m_listener;
+    Timer m_unclaimed;
     std::optional<Peer> m_peer;
     std::deque<std::string> m_records;
     std::uint64_t m_recordCount = 0;
+    std::deque<std::pair<std::uint64_t, Callback>> m_waiters;
     std::map<std::string, std::string> m_status;
     bool m_statusSent = false;
     bool m_reporting = false;

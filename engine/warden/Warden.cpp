@@ -131,9 +131,12 @@ void Warden::startCommand(const Json& request, Fd client)
 
     const auto place = isMain ? m_others.end() : m_others.emplace(m_others.end());
     const std::string program = request.at("command").at(0);
-    const auto ended = [this, isMain, place, program](std::optional<int> status) {
-        if (status)
-            m_recorder.commandEnded(program, *status);
+    // When a command returns, what it did is in the log.
+    const auto exited = [this, program](int status, Callback proceed) {
+        m_recorder.commandEnded(program, status);
+        m_daemon.whenRecorded(std::move(proceed));
+    };
+    const auto ended = [this, isMain, place](std::optional<int> status) {
         if (isMain)
             m_daemon.setStatus("exit_status", status ? Json(*status) : Json{});
         else
@@ -147,7 +150,7 @@ void Warden::startCommand(const Json& request, Fd client)
     };
     CommandRelay& relay = (isMain ? m_main : *place)
                               .emplace(m_loop, m_link.open(ChannelKind::Process), spawn,
-                                       CommandRelay::Handlers{ended, abandoned});
+                                       CommandRelay::Handlers{exited, ended, abandoned});
     if (isMain)
         m_daemon.setStatus("started", true);
     if (client)

@@ -129,6 +129,20 @@ private slots:
         QCOMPARE(remains.afterWaiting(), QStringList{});
     }
 
+    void withNoWindowTheDesktopIsToldWhatWaits()
+    {
+        TestEngine engine;
+        const QString notifier = engine.path("bin/notify-send");
+        writeFile(notifier, "#!/bin/sh\necho \"$@\" > \"$0.said\"\n");
+        QVERIFY(QFile::setPermissions(notifier, QFile::ReadOwner | QFile::ExeOwner));
+        engine.environment().insert("PATH", engine.path("bin") + ":/usr/bin:/bin");
+        VERIFY_STATUS(engine.run({"run", "--detach", "--", "curl", "unknown.test"}), 0);
+        const QByteArray advice =
+            "cordon approve " + engine.awaitApproval()["id"].toString().toUtf8();
+        QVERIFY(waitUntil([&] { return readFile(notifier + ".said").contains(advice); }));
+        VERIFY_SAYS(engine.run({"ls"}), "cordon approvals");
+    }
+
     void aSandboxEndsAtItsTimeLimit()
     {
         VERIFY_SAYS(m_engine.run({"run", "--policy", m_engine.policy("[limits]\nttl = '10s'"), "--",
