@@ -52,19 +52,42 @@ std::optional<Path> inWorkspace(const Path& path, const Path& workspace)
     return std::nullopt;
 }
 
-Json explainFile(const std::string& target, const Path& workspace, const ProtectedPaths& paths)
+struct Ruling {
+    Verdict verdict;
+    std::string reason;
+};
+
+/// For a path in the workspace.
+Ruling ruleOn(const std::optional<Protected>& found, const Policy& policy)
+{
+    if (policy.files.readOnly && (!found || found->protection != Protection::Hidden))
+        return {Verdict::Deny, "the workspace is read-only"};
+    if (!found)
+        return {Verdict::Allow, "it is in the workspace, and no pattern protects it"};
+    const std::string reason = "it is " + nameOf(found->protection) + " (" + found->rule + ')';
+    if (found->protection == Protection::Checked)
+        return {Verdict::Deny, reason + ", so a change passes only if it is harmless"};
+    if (found->protection != Protection::Guarded)
+        return {Verdict::Deny, reason};
+    if (policy.strict)
+        return {Verdict::Deny, reason + ", and the strict profile locks it"};
+    return {Verdict::Ask, reason + ", so a change waits until its diff is approved"};
+}
+
+Json explainFile(const std::string& target, const Path& workspace, const ProtectedPaths& paths,
+                 const Policy& policy)
 {
     const Path path = (workspace.empty() ? Path{guestWorkspace} : workspace) / target;
     const auto relative = inWorkspace(path, workspace);
     const auto found = relative ? paths.match(relative->string()) : std::nullopt;
-    std::string reason = "it is in the workspace, and no pattern protects it";
-    if (!relative)
-        reason = "it is outside the workspace, so the guest cannot change the host's file";
-    else if (found)
-        reason = "it is " + nameOf(found->protection) + " (" + found->rule + ')';
+    const auto [verdict, reason] =
+        relative
+            ? ruleOn(found, policy)
+            : Ruling{Verdict::Deny,
+                     "it is outside the workspace, so the guest cannot change the host's file"};
     return {{"kind", "file"},
             {"target", validUtf8(relative.value_or(path.lexically_normal()).string())},
-            {"verdict", nameOf(relative && !found ? Verdict::Allow : Verdict::Deny)},
+            {"verdict", nameOf(verdict)},
             {"reason", reason},
             {"rule", orNull(found ? found->rule : "")},
             {"class", orNull(found ? nameOf(found->protection) : "")}};
@@ -77,7 +100,7 @@ Json explainTarget(const std::string& target, const Policy& policy, const Path& 
 {
     const ProtectedPaths paths{policy.files.locked, policy.files.hidden};
     Json result = namesAFile(target, workspace, paths)
-                      ? explainFile(target, workspace, paths)
+                      ? explainFile(target, workspace, paths, policy)
                       : explainHost(target, policy, std::move(granted));
     result["warnings"] = policy.warnings;
     return result;

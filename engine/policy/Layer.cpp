@@ -25,12 +25,13 @@ using Keys = std::vector<std::string>;
 const std::map<std::string, Keys>& schema()
 {
     static const std::map<std::string, Keys> tables{
-        {"", {"version", "presets", "network", "files", "secret", "guest", "limits"}},
+        {"", {"version", "profile", "presets", "network", "files", "secret", "guest", "limits"}},
         {"network", {"allow", "ask", "deny", "internal", "extra_ca", "routes"}},
-        {"files", {"locked", "hidden", "private"}},
+        {"files", {"locked", "hidden", "private", "watched", "read_only"}},
         {"secret", {"name", "hosts"}},
         {"guest", {"sudo"}},
-        {"limits", {"memory", "cpus", "ttl", "approval_timeout"}}};
+        {"limits",
+         {"memory", "cpus", "ttl", "approval_timeout", "write_bytes", "undo_size", "undo_age"}}};
     return tables;
 }
 
@@ -86,6 +87,11 @@ struct Field {
         return std::move(*value);
     }
 
+    [[nodiscard]] Setting<bool> flag() const
+    {
+        return {as<bool>("true or false, without quotes"), place()};
+    }
+
     /// What `convert` makes of the value, whose failures are this field's.
     template <typename Convert>
     [[nodiscard]] auto read(Convert convert, const std::string& example) const
@@ -102,6 +108,14 @@ struct Field {
         } catch (const Error& error) {
             fail(error.what());
         }
+    }
+
+    /// A size in quotes, or a plain number of bytes.
+    [[nodiscard]] Setting<std::uint64_t> size() const
+    {
+        if (const auto bytes = node->value_exact<std::int64_t>())
+            return {attempt([&] { return parseByteSize(std::to_string(*bytes)); }), place()};
+        return {read(parseByteSize, R"("2GiB")"), place()};
     }
 
     [[nodiscard]] std::vector<Field> items(const std::string& expected) const
@@ -205,20 +219,29 @@ void readNetwork(const Field& table, Layer& layer)
 
 void readFiles(const Field& table, Layer& layer)
 {
+    const std::map<std::string, std::vector<std::string>*> lists{{"locked", &layer.locked},
+                                                                 {"hidden", &layer.hidden},
+                                                                 {"watched", &layer.watched},
+                                                                 {"private", &layer.privatePaths}};
     for (const Field& field : table.members()) {
-        std::vector<std::string> globs;
-        field.readEach(normalGlob, R"("deploy/**")", [&globs](const Field&, std::string glob) {
-            globs.push_back(std::move(glob));
-        });
-        if (field.name == "locked") {
-            layer.files.locked = std::move(globs);
-        } else if (field.name == "hidden") {
-            layer.files.hidden = std::move(globs);
-        } else if (!globs.empty()) {
-            layer.unsupported.push_back(field.place()
-                                        + ": this release cannot keep paths on the sandbox's disk");
-        }
+        const auto add = [&](const Field&, std::string path) {
+            lists.at(field.name)->push_back(std::move(path));
+        };
+        if (field.name == "read_only")
+            layer.readOnly = field.flag();
+        else if (field.name == "private")
+            field.readEach(normalPrivatePath, R"("node_modules")", add);
+        else
+            field.readEach(normalGlob, R"("deploy/**")", add);
     }
+}
+
+bool isStrict(const std::string& profile)
+{
+    const std::string name = asciiLower(profile);
+    if (name != "balanced" && name != "strict")
+        throw Error{ErrorCode::InvalidInput, R"(expected "balanced" or "strict")"};
+    return name == "strict";
 }
 
 std::string checkedVariable(const std::string& name)
@@ -257,13 +280,20 @@ void readLimits(const Field& table, Layer& layer)
         } else if (field.name == "cpus") {
             const auto cpus = field.as<std::int64_t>("a whole number without quotes, such as 2");
             layer.cpus = {field.attempt([cpus] { return checkedCpus(cpus); }), field.place()};
+        } else if (field.name == "write_bytes") {
+            layer.writeBytes = field.size();
+        } else if (field.name == "undo_size") {
+            layer.undoBytes = field.size();
+            if (layer.undoBytes->value == 0)
+                field.fail("must be more than zero");
         } else {
             const Duration time = field.read(parseDuration, R"("60s")");
             if (time <= Duration::zero())
                 field.fail("must be more than zero");
             if (field.name == "approval_timeout" && time > maxApprovalTimeout)
                 field.fail("must be at most " + formatDuration(maxApprovalTimeout));
-            (field.name == "ttl" ? layer.ttl : layer.approvalTimeout) = {time, field.place()};
+            auto& other = field.name == "undo_age" ? layer.undoAge : layer.approvalTimeout;
+            (field.name == "ttl" ? layer.ttl : other) = {time, field.place()};
         }
     }
 }
@@ -293,6 +323,8 @@ void readRoot(const Field& root, Layer& layer)
             field.readEach(checkedPreset, R"("npm")", [&](const Field& item, std::string name) {
                 layer.presets.push_back({std::move(name), item.place()});
             });
+        } else if (field.name == "profile") {
+            layer.strict = {field.read(isStrict, R"("strict")"), field.place()};
         } else if (field.name == "network") {
             readNetwork(field, layer);
         } else if (field.name == "files") {
@@ -303,7 +335,7 @@ void readRoot(const Field& root, Layer& layer)
             readLimits(field, layer);
         } else if (field.name == "guest") {
             for (const Field& sudo : field.members())
-                layer.sudo = {sudo.as<bool>("true or false, without quotes"), sudo.place()};
+                layer.sudo = sudo.flag();
         }
     }
 }

@@ -22,12 +22,17 @@ struct Layer {
     std::vector<HostPattern> internal;
     std::vector<Route> routes;
     std::optional<Setting<Path>> extraCa;
-    Policy::Files files;
+    std::vector<std::string> locked, hidden, watched, privatePaths;
+    std::optional<Setting<bool>> readOnly;
+    std::optional<Setting<bool>> strict;
     std::optional<Setting<bool>> sudo;
     std::optional<Setting<std::uint64_t>> memoryBytes;
     std::optional<Setting<unsigned>> cpus;
     std::optional<Setting<Duration>> ttl;
     std::optional<Setting<Duration>> approvalTimeout;
+    std::optional<Setting<std::uint64_t>> writeBytes;
+    std::optional<Setting<std::uint64_t>> undoBytes;
+    std::optional<Setting<Duration>> undoAge;
     std::vector<std::string> warnings;
     std::vector<std::string> unsupported;
     /// Presets only: a command that prints the URLs of the user's package mirrors.

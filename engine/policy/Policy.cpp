@@ -8,7 +8,7 @@
 namespace cordon {
 namespace {
 
-constexpr int snapshotVersion = 1;
+constexpr int snapshotVersion = 2;
 
 Verdict verdictNamed(const std::string& name)
 {
@@ -68,6 +68,13 @@ Json policyJson(const Policy& policy)
             {"network", networkJson(policy.network)},
             {"locked", policy.files.locked},
             {"hidden", policy.files.hidden},
+            {"watched", policy.files.watched},
+            {"private", policy.files.privatePaths},
+            {"read_only", policy.files.readOnly},
+            {"strict", policy.strict},
+            {"write_bytes", policy.limits.writeBytes},
+            {"undo_bytes", policy.limits.undoBytes},
+            {"undo_age_ms", policy.limits.undoAge.count()},
             {"sudo", policy.sudo},
             {"memory_bytes", policy.limits.memoryBytes},
             {"cpus", policy.limits.cpus},
@@ -96,6 +103,15 @@ Policy policyFrom(const Json& json)
     for (const Json& file : json.at("source_files"))
         policy.sourceFiles.emplace_back(fromHex(file.get<std::string>()));
     json.at("digest").get_to(policy.digest);
+    if (json.at("version") == 1)
+        return policy;
+    json.at("watched").get_to(policy.files.watched);
+    json.at("private").get_to(policy.files.privatePaths);
+    json.at("read_only").get_to(policy.files.readOnly);
+    json.at("strict").get_to(policy.strict);
+    json.at("write_bytes").get_to(policy.limits.writeBytes);
+    json.at("undo_bytes").get_to(policy.limits.undoBytes);
+    policy.limits.undoAge = Duration{json.at("undo_age_ms").get<Duration::rep>()};
     return policy;
 }
 
@@ -131,7 +147,7 @@ Policy restorePolicy(std::string_view snapshot)
     try {
         const Json json = parseJson(snapshot);
         version = json.at("version");
-        if (version == snapshotVersion)
+        if (version == 1 || version == snapshotVersion)
             return policyFrom(json);
     } catch (const std::exception& error) {
         throw Error{ErrorCode::Storage, std::string{"a stored policy is damaged: "} + error.what()};

@@ -43,9 +43,15 @@ struct Policy {
     /// Globs: `*`, `?` and `**`, in any letter case. One without a slash matches at any depth, one
     /// with a slash (perhaps a leading one) from the workspace's root. None ends in a slash.
     struct Files {
-        std::vector<std::string> locked, hidden;
+        std::vector<std::string> locked, hidden, watched;
+        /// Folders on the sandbox's own disk. Written like the globs, but with no wildcard.
+        std::vector<std::string> privatePaths;
+        bool readOnly = false;
     } files;
 
+    /// The profile: guarded paths are locked, and deleting or changing the permissions of an
+    /// existing file asks.
+    bool strict = false;
     bool sudo = false;
 
     struct Limits {
@@ -53,6 +59,9 @@ struct Policy {
         unsigned cpus = 2;
         Duration ttl = std::chrono::hours{24};
         Duration approvalTimeout = std::chrono::seconds{60};
+        std::uint64_t writeBytes = 0; ///< To the host, in one run. 0 for no limit.
+        std::uint64_t undoBytes = std::uint64_t{2} << 30;
+        Duration undoAge = std::chrono::days{7};
     } limits;
 
     std::string extraCaPem; ///< Certificates only, whatever else their files held.

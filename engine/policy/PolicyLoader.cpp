@@ -42,16 +42,43 @@ std::string textOf(Duration time)
     return formatDuration(time);
 }
 
-/// Calls `visit` with the key, the layer's member and the policy's value of each single setting.
-/// Of each, less is stricter.
+/// How the values of a single setting compare, and are shown. Usually less is stricter.
+struct Amount {
+    static bool exceeds(auto value, auto other) { return value > other; }
+    static std::string text(auto value) { return textOf(value); }
+};
+struct Restriction : Amount {
+    static bool exceeds(bool value, bool other) { return !value && other; }
+};
+struct Profile : Restriction {
+    static std::string text(bool strict) { return strict ? "strict" : "balanced"; }
+};
+struct AmountOrNoLimit : Amount {
+    static bool exceeds(std::uint64_t value, std::uint64_t other)
+    {
+        return other != 0 && (value == 0 || value > other);
+    }
+    static std::string text(std::uint64_t bytes) { return bytes == 0 ? "0" : textOf(bytes); }
+};
+/// More takes the user's disk, and less takes their way back: neither is a tightening.
+struct Retention : Amount {};
+
+/// Calls `visit` with the key, the layer's member, the policy's value and the scale of each single
+/// setting.
 template <typename Visit>
 void forEachLimit(Policy& policy, Visit visit)
 {
-    visit("guest.sudo", &Layer::sudo, policy.sudo);
-    visit("limits.memory", &Layer::memoryBytes, policy.limits.memoryBytes);
-    visit("limits.cpus", &Layer::cpus, policy.limits.cpus);
-    visit("limits.ttl", &Layer::ttl, policy.limits.ttl);
-    visit("limits.approval_timeout", &Layer::approvalTimeout, policy.limits.approvalTimeout);
+    Policy::Limits& limits = policy.limits;
+    visit("profile", &Layer::strict, policy.strict, Profile{});
+    visit("files.read_only", &Layer::readOnly, policy.files.readOnly, Restriction{});
+    visit("guest.sudo", &Layer::sudo, policy.sudo, Amount{});
+    visit("limits.memory", &Layer::memoryBytes, limits.memoryBytes, Amount{});
+    visit("limits.cpus", &Layer::cpus, limits.cpus, Amount{});
+    visit("limits.ttl", &Layer::ttl, limits.ttl, Amount{});
+    visit("limits.approval_timeout", &Layer::approvalTimeout, limits.approvalTimeout, Amount{});
+    visit("limits.write_bytes", &Layer::writeBytes, limits.writeBytes, AmountOrNoLimit{});
+    visit("limits.undo_size", &Layer::undoBytes, limits.undoBytes, Retention{});
+    visit("limits.undo_age", &Layer::undoAge, limits.undoAge, Retention{});
 }
 
 /// Leaves in `layer` only what tightens `below`, and describes the rest.
@@ -73,10 +100,17 @@ std::vector<std::string> takeWidenings(Layer& layer, Policy below)
     if (const auto file = std::exchange(layer.extraCa, {}))
         taken.push_back("extra_ca " + printable(file->value.string()));
     append(taken, std::exchange(layer.unsupported, {}));
-    forEachLimit(below, [&](const std::string& key, auto member, auto present) {
-        if (auto& setting = layer.*member; setting && setting->value > present)
-            taken.push_back(key + ' ' + textOf(std::exchange(setting, {})->value));
-    });
+    // What is written to a private path is lost with the sandbox.
+    for (const std::string& path : std::exchange(layer.privatePaths, {}))
+        taken.push_back("private " + printable(path));
+    forEachLimit(
+        below, [&]<typename Scale>(const std::string& key, auto member, auto present, Scale) {
+            auto& setting = layer.*member;
+            if (!setting || setting->value == present)
+                return;
+            if (std::is_same_v<Scale, Retention> || Scale::exceeds(setting->value, present))
+                taken.push_back(key + ' ' + Scale::text(std::exchange(setting, {})->value));
+        });
     return taken;
 }
 
@@ -127,8 +161,10 @@ public:
         for (const Route& route : layer.routes)
             addRoute({route.from, route.to, byAdministrator});
         append(m_policy.network.internal, layer.internal);
-        append(m_policy.files.locked, layer.files.locked);
-        append(m_policy.files.hidden, layer.files.hidden);
+        append(m_policy.files.locked, layer.locked);
+        append(m_policy.files.hidden, layer.hidden);
+        append(m_policy.files.watched, layer.watched);
+        append(m_policy.files.privatePaths, layer.privatePaths);
         append(m_policy.warnings, layer.warnings);
         append(m_policy.unsupported, layer.unsupported);
         addLimits(layer);
@@ -157,14 +193,14 @@ private:
 
     void addLimits(const Layer& layer)
     {
-        forEachLimit(m_policy, [&](const std::string&, auto member, auto& value) {
+        forEachLimit(m_policy, [&](const std::string&, auto member, auto& value, auto scale) {
             const auto& setting = layer.*member;
             const auto& cap = m_caps.*member;
             if (!setting)
                 return;
-            value = cap ? std::min(setting->value, cap->value) : setting->value;
+            value = cap && scale.exceeds(setting->value, cap->value) ? cap->value : setting->value;
             if (value != setting->value)
-                warn(setting->place + ": the administrator holds this to " + textOf(value));
+                warn(setting->place + ": the administrator holds this to " + scale.text(value));
         });
     }
 

@@ -117,4 +117,16 @@ std::string normalGlob(std::string_view typed)
     return (needsSlash ? "/" : "") + join(parts, "/");
 }
 
+std::string normalPrivatePath(std::string_view typed)
+{
+    if (typed.find_first_of("*?[]{}") != std::string_view::npos
+        || typed.find_first_not_of("./") == std::string_view::npos) {
+        throw Error{
+            ErrorCode::InvalidInput,
+            '"' + printable(typed.substr(0, 100))
+                + "\" is not the name or path of a folder in the workspace, without wildcards"};
+    }
+    return normalGlob(typed);
+}
+
 } // namespace cordon

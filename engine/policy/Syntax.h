@@ -19,5 +19,7 @@ namespace cordon {
 
 /// A file pattern in the form that Policy::Files promises. Throws InvalidInput.
 [[nodiscard]] std::string normalGlob(std::string_view typed);
+/// The same, for a folder that is named without wildcards.
+[[nodiscard]] std::string normalPrivatePath(std::string_view typed);
 
 } // namespace cordon

@@ -34,7 +34,7 @@ private slots:
             "policy-1.toml:3");
         row("its suggestion", {"--policy", m_engine.policy("[network]\nalow = []")}, "allow");
         row("a key that cannot be honoured",
-            {"--policy", m_engine.policy("[files]\nprivate = ['x']")}, "private");
+            {"--policy", m_engine.policy("[[secret]]\nname = 'A'\nhosts = ['a.test']")}, "secret");
         row("a missing policy", {"--policy", "none.toml"}, "none.toml");
         row("the home folder", {"--workspace", m_engine.path("user")}, "your home folder");
         row("Cordon's state", {"--workspace", m_engine.home()}, "Cordon's own state");

@@ -92,7 +92,7 @@ private slots:
         QCOMPARE(engine.explain("http://BAD.test/x"), "deny host bad.test:80");
         QCOMPARE(engine.explain("notes.md"), "allow file notes.md");
         QCOMPARE(engine.explain("./new.test"), "allow file new.test");
-        QCOMPARE(engine.explain("CLAUDE.md"), "deny file CLAUDE.md");
+        QCOMPARE(engine.explain("CLAUDE.md"), "ask file CLAUDE.md");
         QCOMPARE(engine.explain("src/../Deploy/a"), "deny file Deploy/a");
         QCOMPARE(engine.explain(engine.workspace / ".git/hooks/x"), "deny file .git/hooks/x");
         QCOMPARE(engine.explain("/workspace/a"), "allow file a");
@@ -102,6 +102,11 @@ private slots:
         QCOMPARE(engine.explain("bad.test", "shop"), "ask host bad.test:443");
         QCOMPARE(engine.explain("notes.md", "shop"), "deny file notes.md");
         QCOMPARE(engine.explain("notes.md", "other"), "not_found");
+
+        writeFile(engine.workspace / ".cordon.toml", "version = 1\nprofile = 'strict'");
+        QCOMPARE(engine.explain("CLAUDE.md"), "deny file CLAUDE.md");
+        writeFile(engine.workspace / ".cordon.toml", "version = 1\nfiles.read_only = true");
+        QCOMPARE(engine.explain("notes.md"), "deny file notes.md");
     }
 
     void recordsTrustAsTheUsersAct()

@@ -121,12 +121,24 @@ private slots:
         QVERIFY(policy.sudo && policy.limits.cpus == 3 && policy.limits.ttl == 12h);
         QVERIFY(policy.limits.approvalTimeout == 90s);
         QCOMPARE(policy.sourceFiles.size(), 2U);
-        QCOMPARE(policy.unsupported.size(), 2U);
+        QCOMPARE(policy.unsupported.size(), 1U);
+        QCOMPARE(policy.files.watched.at(0), ".env*");
+        QCOMPARE(policy.files.privatePaths.at(0), "node_modules");
+        QVERIFY(policy.strict && policy.files.readOnly && policy.limits.undoAge == 48h);
+        QVERIFY(policy.limits.writeBytes == 1U << 20 && policy.limits.undoBytes == 1U << 30);
 
         QString newer = savePolicy(loaded).c_str();
-        newer.replace("\"version\":1", "\"version\":2");
+        newer.replace("\"version\":2", "\"version\":3");
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy(newer.toStdString()));
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy("{\"version\":1}"));
+    }
+
+    void restoresASnapshotOfTheFirstVersion()
+    {
+        const Policy policy = restorePolicy(readFile(sample("snapshot-1.json")));
+        QCOMPARE(policy.files.locked.at(0), "deploy/**");
+        QVERIFY(!policy.strict && !policy.files.readOnly && policy.limits.writeBytes == 0);
+        QVERIFY(policy.limits.undoBytes == 2ULL << 30 && policy.limits.undoAge == 7 * 24h);
     }
 
     void namesTheFileLineAndKey_data()
@@ -158,6 +170,11 @@ private slots:
         row("network.extra_ca = 'p.toml'", "2: network.extra_ca: /");
         row("files.locked = ['../x']", "2: files.locked: \"../x\" leaves the workspace");
         row("files.hidden = ['*.{a,b}']", "2: files.hidden: \"*.{a,b}\" uses");
+        row("files.private = ['b*']", "2: files.private: \"b*\" is not the name or path");
+        row("files.private = ['./']", "2: files.private: \"./\" is not the name or path");
+        row("profile = 'lax'", "2: profile: expected \"balanced\" or");
+        row("limits.write_bytes = -1", "2: limits.write_bytes: \"-1\" is not a size");
+        row("limits.undo_size = 0", "2: limits.undo_size: must be more than zero");
         row("guest.sudo = 'false'", "2: guest.sudo: expected true or false");
         row("limits.memory = '512'", "2: limits.memory: memory must be at least 64MiB");
         row("limits.cpus = 0", "2: limits.cpus: cpus must be from 1");
@@ -242,6 +259,44 @@ private slots:
         QVERIFY(policy.limits.memoryBytes == 4ULL << 30 && policy.limits.cpus == 1);
         QCOMPARE(policy.files.locked.size(), 1U);
         QVERIFY(policy.warnings.at(0).ends_with("`cordon policy trust`"));
+    }
+
+    void restrictionsOnFilesAreNotLoosenedFromAbove()
+    {
+        const std::string tight =
+            "profile = 'strict'\nfiles.read_only = true\nlimits.write_bytes = 9\n";
+        const std::string loose =
+            "profile = 'balanced'\nfiles.read_only = false\nlimits.write_bytes = 0\n";
+        Home home;
+        const auto tightened = [&home] {
+            const Policy policy = home.load();
+            return std::ranges::count(
+                std::array{policy.strict, policy.files.readOnly, policy.limits.writeBytes == 9},
+                true);
+        };
+        home.administrator(loose);
+        home.project(tight);
+        QCOMPARE(tightened(), 3);
+        home.user(tight);
+        home.project(loose);
+        QCOMPARE(tightened(), 3);
+        home.trust();
+        QCOMPARE(tightened(), 0);
+        home.administrator(tight);
+        QCOMPARE(tightened(), 3);
+    }
+
+    void anUntrustedProjectCannotMakeWorkUnrecoverable()
+    {
+        Home home;
+        home.project("files = {private = ['src'], watched = ['a']}\nlimits = {undo_size = 1, "
+                     "undo_age = '1s'}");
+        Policy policy = home.load();
+        QVERIFY(policy.files.privatePaths.empty() && policy.files.watched.size() == 1);
+        QVERIFY(policy.limits.undoBytes == 2ULL << 30 && policy.limits.undoAge == 7 * 24h);
+        home.trust();
+        policy = home.load();
+        QVERIFY(policy.files.privatePaths.size() == 1 && policy.limits.undoAge == 1s);
     }
 
     void trustHoldsForOneContentInOneProject()
