@@ -4,25 +4,51 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 namespace cordon {
 namespace {
 
 /// How long a change can go unseen where the host's kernel reports none: on a network
 /// filesystem, through a memory map, or through a hard link in another folder.
 constexpr std::uint64_t watchedCacheSeconds = 10;
+/// A notification for the guest agent, which replays the change to fire file watchers.
+constexpr int hostChangeHint = 1000;
 
 } // namespace
 
 FileGate::FileGate(Settings settings, Handlers handlers)
 try
-    : m_tree{settings.root}, m_writable{settings.writable}, m_handlers{std::move(handlers)},
-      m_nodes{statusOf(m_tree.openFolder("")), [this](Node& node) { m_watcher.unwatch(node); }} {
-    if (settings.protectedPaths)
-        m_locks.emplace(m_tree, std::move(*settings.protectedPaths), settings.hooksPath);
-    m_watcher.watch(m_nodes.at(Nodes::rootId), m_tree.openFolder(""));
+    : m_settings{std::move(settings)},
+      m_view{m_settings.root, m_settings.scratch, m_settings.privatePaths},
+      m_caution{m_settings.strict}, m_handlers{std::move(handlers)},
+      m_nodes{statusOf(m_view.host().openFolder("")),
+              [this](Node& node) { m_watcher.unwatch(node); }} {
+    const auto isOpenToWrite = [this](const Stat& file) {
+        return std::ranges::any_of(m_handles, [&](const auto& entry) {
+            return entry.second.writable && m_nodes.at(entry.second.node).is(file);
+        });
+    };
+    if (m_settings.protectedPaths)
+        m_locks.emplace(m_view, std::move(*m_settings.protectedPaths), m_settings.hooksPath,
+                        isOpenToWrite);
+    for (const std::string& pattern : m_settings.watched)
+        m_watched.push_back(Glob::asUserWrote(pattern));
+    m_watcher.watch(m_nodes.at(Nodes::rootId), m_view.host().openFolder(""));
 } catch (const Errno& failure) {
     errno = failure.number;
-    throwSystemError("share " + settings.root.string());
+    throwSystemError("share a folder");
+}
+
+bool FileGate::needsRecord(std::string_view message) const
+try {
+    const fuse_in_header header = FuseRequest{message}.header();
+    const bool opens = header.opcode == FUSE_OPEN || header.opcode == FUSE_OPENDIR;
+    return changesHost(message)
+           || (opens && !m_watched.empty()
+               && Glob::anyCovers(m_watched, Nodes::pathOf(m_nodes.at(header.nodeid))));
+} catch (const Errno&) {
+    return false; // Serving it will fail in the same way.
 }
 
 bool FileGate::changesHost(std::string_view message)
@@ -51,25 +77,29 @@ bool FileGate::changesHost(std::string_view message)
     }
 }
 
-void FileGate::serve(std::string_view message)
+std::optional<Question> FileGate::serve(std::string_view message)
 {
     FuseRequest request{message};
     const fuse_in_header header = request.header();
     if (header.opcode == FUSE_FORGET || header.opcode == FUSE_BATCH_FORGET) {
         forget(request);
-        return;
+        return std::nullopt;
     }
     if (header.opcode == FUSE_INTERRUPT)
-        return;
+        return std::nullopt;
 
     // The kernel queues a change's events before the call returns. So what is queued before the
     // guest's change is the host's, and the guest's own is there right after it.
     const bool changes = changesHost(message);
     m_pid = header.pid;
+    m_approval.clear();
+    std::optional<Question> held;
     if (changes)
         relayHostChanges();
     try {
         m_handlers.send(fuseMessage(header.unique, 0, dispatch(request)));
+    } catch (const Question& question) {
+        held = question;
     } catch (const Errno& failure) {
         m_handlers.send(fuseMessage(header.unique, -failure.number));
     } catch (const Error& error) {
@@ -80,6 +110,7 @@ void FileGate::serve(std::string_view message)
     if (changes)
         relayHostChanges();
     m_ownNames.clear();
+    return held;
 }
 
 FileGate::Reply FileGate::dispatch(FuseRequest& request)
@@ -138,20 +169,37 @@ void FileGate::forget(FuseRequest& request)
 
 void FileGate::relayHostChanges()
 {
-    m_watcher.drain([this](Node& folder, std::string_view name, bool renamed) {
-        if (!m_ownNames.contains(name))
-            invalidate(folder, name, renamed);
+    m_watcher.drain([this](const HostWatcher::Change& change) {
+        if (!m_ownNames.contains(change.name))
+            relay(change);
     });
 }
 
-void FileGate::invalidate(Node& folder, std::string_view name, bool renamed)
+void FileGate::relay(const HostWatcher::Change& change)
+{
+    const auto folder = Nodes::pathIfAny(change.folder);
+    const std::string path = childPath(folder.value_or(""), change.name);
+    if (!folder || change.name.empty()) {
+        invalidate(change.folder);
+        return;
+    }
+    // The guest does not see the host's version of these, and must not learn of a hidden one.
+    if (!m_view.onHost(path) || (m_locks && m_locks->hides(path)))
+        return;
+    if (change.kind != HostWatcher::Kind::Changed)
+        invalidate(change.folder, change.name);
+    else if (const Node* known = Nodes::child(change.folder, change.name))
+        invalidate(*known);
+    const auto hint =
+        static_cast<char>(static_cast<int>(change.kind) | (change.isFolder ? 0x80 : 0));
+    m_handlers.send(fuseMessage(0, hostChangeHint, hint + path));
+}
+
+void FileGate::invalidate(Node& folder, std::string_view name)
 {
     if (const Node* known = Nodes::child(folder, name))
         invalidate(*known);
-    if (name.empty() || renamed)
-        invalidate(folder);
-    if (!renamed)
-        return;
+    invalidate(folder);
     // The guest may have cached that the name does not exist, so it is told even of a new one.
     const fuse_notify_inval_entry_out entry{folder.id, static_cast<std::uint32_t>(name.size()), 0};
     const std::string body = std::string{bytesOf(entry)} + std::string{name} + '\0';
@@ -188,7 +236,8 @@ FileGate::Place FileGate::takePlace(NodeId folder, FuseRequest& request)
 fuse_entry_out FileGate::enter(Node& folder, const std::string& name, const Stat& status)
 {
     const bool isFolder = S_ISDIR(status.st_mode);
-    const Fd opened = isFolder ? m_tree.openFolder(childPath(Nodes::pathOf(folder), name)) : Fd{};
+    const std::string path = isFolder ? childPath(Nodes::pathOf(folder), name) : "";
+    const Fd opened = isFolder ? m_view.treeOf(path).openFolder(path) : Fd{};
     Node& node = m_nodes.lookUp(folder, name, status);
     if (isFolder)
         m_watcher.watch(node, opened);
@@ -201,7 +250,7 @@ fuse_entry_out FileGate::enter(Node& folder, const std::string& name, const Stat
 FileGate::Reply FileGate::entryReply(const Place& place)
 {
     const bool hidden = m_locks && m_locks->hides(place.path);
-    const auto status = hidden ? std::nullopt : m_tree.status(place.path);
+    const auto status = hidden ? std::nullopt : m_view.status(place.path);
     // An entry with no node says that the name is absent, and lets the guest remember that.
     const fuse_entry_out absent{.entry_valid = place.folder.watch >= 0 ? watchedCacheSeconds : 0};
     return Reply{bytesOf(status ? enter(place.folder, place.name, *status) : absent)};
@@ -215,12 +264,11 @@ FileGate::Handle& FileGate::handle(std::uint64_t id)
     return found->second;
 }
 
-fuse_open_out FileGate::addHandle(Node& node, Fd file, bool writable, bool recorded)
+fuse_open_out FileGate::addHandle(Node& node, Handle opened)
 {
-    if (m_handles.size() >= maxOpenFiles)
-        throw Errno{ENFILE};
-    const bool cached = node.type == S_IFREG && cacheSeconds(node, statusOf(file)) > 0;
-    m_handles[++m_lastHandle] = {std::move(file), node.id, writable, recorded};
+    const bool cached = node.type == S_IFREG && cacheSeconds(node, statusOf(opened.file)) > 0;
+    opened.node = node.id;
+    m_handles[++m_lastHandle] = std::move(opened);
     node.handles.insert(m_lastHandle);
     return {.fh = m_lastHandle, .open_flags = cached ? FOPEN_KEEP_CACHE : 0U};
 }
@@ -231,12 +279,13 @@ Fd FileGate::openNode(const Node& node, int flags)
     if (!path && !node.handles.empty() && flags == O_PATH)
         return Fd{orErrno(dup(handle(*node.handles.begin()).file.get()))};
     // Checked first, because merely opening a pipe or a device has effects.
-    const auto status = path ? m_tree.status(*path) : std::nullopt;
+    const auto status = path ? m_view.status(*path) : std::nullopt;
     if (!status || !node.is(*status))
         throw Errno{ESTALE};
     if (flags != O_PATH && node.type != S_IFREG && node.type != S_IFDIR)
         throw Errno{ENXIO};
-    Fd file = m_tree.open(*path, flags == O_PATH ? flags : flags | O_NONBLOCK | O_NOCTTY);
+    Fd file =
+        m_view.treeOf(*path).open(*path, flags == O_PATH ? flags : flags | O_NONBLOCK | O_NOCTTY);
     if (!node.is(statusOf(file)))
         throw Errno{ESTALE};
     return file;

@@ -1,30 +1,17 @@
 #pragma once
 
+#include "engine/files/Caution.h"
+#include "engine/files/FileEvent.h"
 #include "engine/files/Fuse.h"
 #include "engine/files/HostWatcher.h"
+#include "engine/files/Journal.h"
 #include "engine/files/Locks.h"
+#include "engine/files/StagedChanges.h"
 
 namespace cordon {
 
-/// A change that the guest made, or tried to.
-struct FileEvent {
-    enum class Outcome { Done, ReadOnly, Unsafe, Protected };
-
-    /// write, delete, rename, mkdir, link, chmod or touch.
-    std::string verb;
-    std::string path;
-    /// Where a rename comes from, or a link leads.
-    std::string other;
-    bool created = false;
-    /// The guest's claim.
-    std::uint32_t pid = 0;
-    Outcome outcome = Outcome::Done;
-    /// Of a refusal.
-    std::string reason;
-};
-
-/// Serves one host folder to a guest over FUSE, and refuses what the guest may not do. It reads
-/// and writes no socket itself. Calls block on the host's disk.
+/// Serves one host folder to a guest over FUSE, and refuses, stages or holds what the guest may
+/// not simply do. It reads and writes no socket itself. Calls block on the host's disk.
 class FileGate {
 public:
     static constexpr std::size_t maxOpenFiles = 16384;
@@ -32,9 +19,21 @@ public:
     struct Settings {
         Path root;
         bool writable = false;
-        /// Without them, nothing is protected.
+        /// Without them, nothing is protected or held.
         std::optional<ProtectedPaths> protectedPaths;
         std::string hooksPath;
+        /// For what is staged or private. Without it, a guarded change is refused.
+        Path scratch;
+        std::vector<std::string> privatePaths;
+        std::vector<std::string> watched;
+        /// Whether anybody is there to ask. If not, what needs an approval is refused.
+        bool asks = false;
+        /// Locks the guarded paths, and asks about more.
+        bool strict = false;
+        /// The bytes that may still be written, which gates can share. Null for no limit.
+        std::uint64_t* writeBudget = nullptr;
+        /// May be null. Must outlive the gate.
+        Journal* journal = nullptr;
     };
     struct Handlers {
         /// One whole message for the guest's kernel.
@@ -44,15 +43,27 @@ public:
 
     FileGate(Settings settings, Handlers handlers);
 
-    /// Whether the request could change the host, and so needs a record.
-    [[nodiscard]] static bool changesHost(std::string_view message);
-    /// Answers one whole request. Throws Error{Protocol} on one that no kernel would send.
-    void serve(std::string_view message);
+    /// Whether the request could change the host, or read a watched file.
+    [[nodiscard]] bool needsRecord(std::string_view message) const;
+    /// Answers one whole request; or returns a question, having done nothing, and must be given
+    /// the request again after answer(). Throws Error{Protocol} on one that no kernel would send.
+    std::optional<Question> serve(std::string_view message);
+    void answer(const Question& question, bool allowed, const std::string& approval);
 
     /// Readable when the host has changed something. Negative if that cannot be known.
     [[nodiscard]] int changesDescriptor() const { return m_watcher.descriptor(); }
     /// Tells the guest to forget what the host has changed.
     void relayHostChanges();
+
+    // FileGateStage.cpp. These throw Errno.
+    /// Rises with each request that changes what is staged.
+    [[nodiscard]] std::uint64_t stageVersion() const { return m_stageVersion; }
+    [[nodiscard]] bool isWritingToStage() const;
+    [[nodiscard]] StagedChanges stagedChanges() const { return StagedChanges{m_view}; }
+    /// Writes exactly these to the host, and empties the stage.
+    void applyStaged(const StagedChanges& changes, const std::string& approval);
+    /// Empties the stage, and records each staged path as refused.
+    void discardStaged(const std::string& reason, const std::string& approval);
 
 private:
     struct Handle {
@@ -60,6 +71,12 @@ private:
         NodeId node = 0;
         bool writable = false;
         bool recorded = false;
+        /// Each change of its content must pass Locks::inspect().
+        bool inspected = false;
+        /// The journal's step that ends when it is closed, or 0.
+        std::uint64_t step = 0;
+        /// Of a folder: its listing draws on several trees.
+        bool mixed = false;
     };
     /// A name in a folder that the guest knows.
     struct Place {
@@ -67,19 +84,27 @@ private:
         std::string name;
         std::string path;
     };
+    struct Listed {
+        std::string name;
+        unsigned char type;
+        ino_t inode;
+    };
     using Reply = std::string;
+    using Check = std::function<Locks::Ruling(Locks&)>;
 
     // FileGate.cpp: dispatch, and the guest's caches.
+    [[nodiscard]] static bool changesHost(std::string_view message);
     Reply dispatch(FuseRequest& request);
     void forget(FuseRequest& request);
-    void invalidate(Node& folder, std::string_view name, bool renamed);
+    void relay(const HostWatcher::Change& change);
+    void invalidate(Node& folder, std::string_view name);
     void invalidate(const Node& node);
     [[nodiscard]] static std::uint64_t cacheSeconds(const Node& node, const Stat& status);
     [[nodiscard]] Place takePlace(NodeId folder, FuseRequest& request);
     [[nodiscard]] fuse_entry_out enter(Node& folder, const std::string& name, const Stat& status);
     [[nodiscard]] Reply entryReply(const Place& place);
     [[nodiscard]] Handle& handle(std::uint64_t id);
-    [[nodiscard]] fuse_open_out addHandle(Node& node, Fd file, bool writable, bool recorded);
+    [[nodiscard]] fuse_open_out addHandle(Node& node, Handle opened);
     /// The node's own file, not whatever now has its name.
     [[nodiscard]] Fd openNode(const Node& node, int flags);
 
@@ -91,40 +116,80 @@ private:
     Reply open(Node& node, FuseRequest& request);
     Reply read(FuseRequest& request);
     Reply readFolder(FuseRequest& request, bool withAttributes);
+    void readMixedFolder(const fuse_read_in& wanted, const std::string& path,
+                         const std::function<bool(const Tree::Entry&)>& visit);
     Reply seek(FuseRequest& request);
     Reply synchronise(FuseRequest& request);
     Reply release(FuseRequest& request);
     Reply describeFilesystem();
 
-    // FileGateChanges.cpp
+    // FileGateNames.cpp: the requests that make, move or remove a name.
     Reply create(FuseRequest& request);
     Reply makeSpecial(FuseRequest& request);
     Reply makeFolder(FuseRequest& request);
     Reply makeSymlink(FuseRequest& request);
     Reply makeHardLink(FuseRequest& request);
+    Reply make(const Place& place, FileEvent change, const std::function<int(int folder)>& call);
     Reply remove(FuseRequest& request, int flags);
     Reply rename(FuseRequest& request, NodeId newFolder, std::uint32_t flags);
+    void permitMove(const std::string& from, const std::string& to, bool exchange);
+    void moveAcrossTrees(const std::string& from, const std::string& to);
+
+    // FileGateContents.cpp: those that change a file.
     Reply write(FuseRequest& request);
     Reply allocate(FuseRequest& request);
     Reply setAttributes(Node& node, FuseRequest& request);
-    Fd openToWrite(Node& node, std::uint32_t flags);
-    void applyAttributes(const Fd& file, const fuse_setattr_in& wanted, const std::string& path);
-    Handle& handleToChange(std::uint64_t id);
-    /// Throws the refusal's Errno, on record, unless the change may go ahead.
-    void permit(const FileEvent& change, const std::function<Locks::Refusal(Locks&)>& check);
+    Handle openToWrite(Node& node, std::uint32_t flags);
+    void truncate(Handle& opened, off_t size);
+    void changeAttributes(Node& node, const fuse_setattr_in& wanted);
+    /// `edit` makes the same change to a copy of the content, for a file that is inspected.
+    void beginWriting(Handle& opened, const std::function<void(std::string&)>& edit);
+    void endWriting(const Handle& opened) const;
+
+    // FileGateRules.cpp. A refusal is recorded, and throws its Errno.
+    /// May stage the path. Returns whether its content must be inspected.
+    bool permit(const FileEvent& change, const Check& check, bool mayStage = true);
     void permitMode(const FileEvent& change, mode_t mode);
+    /// May throw a Question.
+    void permitHarm(Caution::Harm harm, const FileEvent& change);
+    void spend(const Handle& opened, std::uint64_t bytes);
+    void enforce(FileEvent change, const Locks::Refusal& refusal);
     [[noreturn]] void refuse(FileEvent change, FileEvent::Outcome outcome, std::string reason,
                              int error);
+    /// Runs a change of `change.path`; where that is the host's, under the journal and on record.
+    /// With `staysOpen`, the caller ends the step that is returned.
+    std::uint64_t perform(FileEvent change, HostChange::Kind kind,
+                          const std::function<void()>& call, bool staysOpen = false);
     void record(FileEvent change);
 
-    Tree m_tree;
-    bool m_writable;
+    // FileGateStage.cpp
+    void stage(const std::string& path);
+    /// Puts on the host the staged folders above a path that is not guarded itself.
+    void surfaceAbove(const std::string& path);
+    /// The node at this path is now another file, with the same content.
+    void followFile(const std::string& path);
+    [[nodiscard]] Node* nodeAt(std::string_view path);
+    void applyChange(const StagedChanges::Change& change, bool removing);
+    void emptyStage();
+
+    Settings m_settings;
+    View m_view;
     std::optional<Locks> m_locks;
+    Caution m_caution;
+    std::vector<Glob> m_watched;
     Handlers m_handlers;
     HostWatcher m_watcher;
     Nodes m_nodes;
     std::unordered_map<std::uint64_t, Handle> m_handles;
     std::uint64_t m_lastHandle = 0;
+    /// The one mixed listing that is kept, by position, and whose it is.
+    std::map<std::uint64_t, Listed> m_listing;
+    std::uint64_t m_listingHandle = 0;
+    std::uint64_t m_stageVersion = 0;
+    bool m_budgetSpent = false;
+    /// The last approval that was answered, and the one that decides the request being served.
+    std::string m_lastApproval;
+    std::string m_approval;
     std::uint32_t m_pid = 0;
     /// The names that the request being served changes: their events are not the host's.
     std::set<std::string, std::less<>> m_ownNames;

@@ -4,6 +4,7 @@
 
 #include "engine/wire/Protocol.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/statfs.h>
 
@@ -50,19 +51,26 @@ FileGate::Reply FileGate::getAttributes(Node& node)
 FileGate::Reply FileGate::readLink(const Node& node)
 {
     const std::string path = Nodes::pathOf(node);
-    if (m_locks && m_writable)
+    if (m_locks && m_settings.writable)
         m_locks->noteLink(path);
-    return m_tree.readLink(path);
+    return m_view.treeOf(path).readLink(path);
 }
 
 FileGate::Reply FileGate::open(Node& node, FuseRequest& request)
 {
     const std::uint32_t flags = request.take<fuse_open_in>().flags;
     const bool isFile = request.header().opcode == FUSE_OPEN;
-    const bool truncates = isFile && (flags & O_TRUNC) != 0;
-    const bool writes = truncates || (isFile && (flags & O_ACCMODE) != O_RDONLY);
-    Fd file = writes ? openToWrite(node, flags) : openNode(node, O_RDONLY);
-    return Reply{bytesOf(addHandle(node, std::move(file), writes, truncates))};
+    const bool writes = isFile && ((flags & O_TRUNC) != 0 || (flags & O_ACCMODE) != O_RDONLY);
+    if (m_handles.size() >= maxOpenFiles)
+        throw Errno{ENFILE};
+    Handle opened = writes ? openToWrite(node, flags) : Handle{openNode(node, O_RDONLY)};
+    if (node.type == S_IFREG && !m_watched.empty()
+        && (!writes || (flags & O_ACCMODE) != O_WRONLY)) {
+        const FileEvent reading{.verb = "read", .path = Nodes::pathOf(node)};
+        if (Glob::anyCovers(m_watched, reading.path))
+            record(reading);
+    }
+    return Reply{bytesOf(addHandle(node, std::move(opened)))};
 }
 
 FileGate::Reply FileGate::read(FuseRequest& request)
@@ -78,15 +86,16 @@ FileGate::Reply FileGate::read(FuseRequest& request)
 FileGate::Reply FileGate::readFolder(FuseRequest& request, bool withAttributes)
 {
     const auto wanted = request.take<fuse_read_in>();
-    const Handle& opened = handle(wanted.fh);
+    Handle& opened = handle(wanted.fh);
     Node& folder = m_nodes.at(opened.node);
     const auto path = Nodes::pathIfAny(folder);
     if (!path)
         return {};
-    orErrno(lseek(opened.file.get(), static_cast<off_t>(wanted.offset), SEEK_SET));
+    if (wanted.offset == 0)
+        opened.mixed = m_view.mixes(*path);
 
     Reply listing;
-    Tree::readEntries(opened.file, [&](const Tree::Entry& entry) {
+    const auto add = [&](const Tree::Entry& entry) {
         const std::string name{entry.name};
         const bool dots = name == "." || name == "..";
         if (!dots && m_locks && m_locks->hides(childPath(*path, name)))
@@ -97,11 +106,8 @@ FileGate::Reply FileGate::readFolder(FuseRequest& request, bool withAttributes)
         if (end > std::min<std::size_t>(wanted.size, maxFuseDataBytes))
             return false;
         if (withAttributes) {
-            Stat status{};
-            const bool known =
-                !dots
-                && fstatat(opened.file.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
-            listing += bytesOf(known ? enter(folder, name, status) : fuse_entry_out{});
+            const auto status = dots ? std::nullopt : m_view.status(childPath(*path, name));
+            listing += bytesOf(status ? enter(folder, name, *status) : fuse_entry_out{});
         }
         listing += bytesOf(std::uint64_t{entry.inode});
         listing += bytesOf(static_cast<std::uint64_t>(entry.next));
@@ -110,8 +116,37 @@ FileGate::Reply FileGate::readFolder(FuseRequest& request, bool withAttributes)
         listing += name;
         listing.resize(end);
         return true;
-    });
+    };
+    if (opened.mixed) {
+        readMixedFolder(wanted, *path, add);
+    } else {
+        orErrno(lseek(opened.file.get(), static_cast<off_t>(wanted.offset), SEEK_SET));
+        Tree::readEntries(opened.file, add);
+    }
     return listing;
+}
+
+void FileGate::readMixedFolder(const fuse_read_in& wanted, const std::string& path,
+                               const std::function<bool(const Tree::Entry&)>& visit)
+{
+    // An entry's position comes from its name, so it holds while others come and go.
+    if (std::exchange(m_listingHandle, wanted.fh) != wanted.fh || wanted.offset == 0) {
+        const ino_t own = m_nodes.at(handle(wanted.fh).node).inode;
+        m_listing = {{1, {".", DT_DIR, own}}, {2, {"..", DT_DIR, own}}};
+        m_view.list(path, [this](const Tree::Entry& entry) {
+            std::uint64_t position = std::hash<std::string_view>{}(entry.name) >> 2;
+            while (!m_listing
+                        .try_emplace(++position,
+                                     Listed{std::string{entry.name}, entry.type, entry.inode})
+                        .second) {
+            }
+        });
+    }
+    for (auto next = m_listing.upper_bound(wanted.offset); next != m_listing.end(); ++next) {
+        const Listed& entry = next->second;
+        if (!visit({entry.name, entry.type, entry.inode, static_cast<off_t>(next->first)}))
+            return;
+    }
 }
 
 FileGate::Reply FileGate::seek(FuseRequest& request)
@@ -135,6 +170,7 @@ FileGate::Reply FileGate::release(FuseRequest& request)
 {
     const std::uint64_t id = request.take<fuse_release_in>().fh;
     Node& node = m_nodes.at(handle(id).node);
+    endWriting(handle(id));
     m_handles.erase(id);
     node.handles.erase(id);
     m_nodes.release(node);
@@ -144,7 +180,7 @@ FileGate::Reply FileGate::release(FuseRequest& request)
 FileGate::Reply FileGate::describeFilesystem()
 {
     struct statfs host{};
-    orErrno(fstatfs(m_tree.openFolder("").get(), &host));
+    orErrno(fstatfs(m_view.host().openFolder("").get(), &host));
     const fuse_statfs_out reply{{.blocks = host.f_blocks,
                                  .bfree = host.f_bfree,
                                  .bavail = host.f_bavail,

@@ -1,7 +1,8 @@
 #include "engine/files/GitConfig.h"
 
+#include "engine/files/Libgit2.h"
+
 #include <git2/config.h>
-#include <git2/global.h>
 
 #include <memory>
 
@@ -9,7 +10,7 @@ namespace cordon {
 
 GitPointers readGitPointers(const Path& configFile)
 {
-    [[maybe_unused]] static const int started = git_libgit2_init();
+    startLibgit2();
     GitPointers pointers;
     git_config* opened = nullptr;
     if (git_config_open_ondisk(&opened, configFile.c_str()) != 0)
@@ -24,6 +25,7 @@ GitPointers readGitPointers(const Path& configFile)
     git_config_foreach_match(config.get(), "^core\\.hookspath$", collect, &pointers.hookFolders);
     git_config_foreach_match(config.get(), "^include(if\\..*)?\\.path$", collect,
                              &pointers.includes);
+    git_config_foreach_match(config.get(), "^core\\.worktree$", collect, &pointers.workTrees);
     return pointers;
 }
 

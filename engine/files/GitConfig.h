@@ -12,6 +12,7 @@ struct GitPointers {
     std::vector<std::string> hookFolders;
     /// Relative to the configuration file.
     std::vector<std::string> includes;
+    std::vector<std::string> workTrees;
 };
 
 /// A file that is missing or unreadable points nowhere.

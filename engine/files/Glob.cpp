@@ -73,6 +73,13 @@ std::string Glob::escape(std::string_view text)
     return escaped;
 }
 
+bool Glob::anyCovers(const std::vector<Glob>& globs, std::string_view path)
+{
+    const FoldedPath folded = globs.empty() ? FoldedPath{} : foldPath(path);
+    return std::ranges::any_of(
+        globs, [&](const Glob& glob) { return glob.reach(folded) == Reach::Covers; });
+}
+
 Glob::Reach Glob::reach(const FoldedPath& path) const
 {
     // The positions in the pattern that the path so far can have reached. Following them all at

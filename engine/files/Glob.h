@@ -29,6 +29,8 @@ public:
     /// A pattern that matches this text alone.
     [[nodiscard]] static std::string escape(std::string_view text);
 
+    [[nodiscard]] static bool anyCovers(const std::vector<Glob>& globs, std::string_view path);
+
     [[nodiscard]] Reach reach(const FoldedPath& path) const;
     [[nodiscard]] const std::string& text() const { return m_text; }
 

@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::uint32_t nameEvents = IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO;
 
+HostWatcher::Kind kindOf(std::uint32_t mask)
+{
+    if ((mask & (IN_CREATE | IN_MOVED_TO)) != 0)
+        return HostWatcher::Kind::Created;
+    return (mask & nameEvents) != 0 ? HostWatcher::Kind::Deleted : HostWatcher::Kind::Changed;
+}
+
 } // namespace
 
 HostWatcher::HostWatcher() : m_inotify{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)} {}
@@ -45,8 +52,8 @@ void HostWatcher::drain(const Changed& changed)
             if ((event->mask & IN_IGNORED) != 0)
                 unwatch(*found->second);
             else
-                changed(*found->second, event->len > 0 ? event->name : "",
-                        (event->mask & nameEvents) != 0);
+                changed({*found->second, event->len > 0 ? event->name : "", kindOf(event->mask),
+                         (event->mask & IN_ISDIR) != 0});
         }
     }
 }

@@ -10,8 +10,16 @@ class HostWatcher {
 public:
     static constexpr std::size_t maxWatches = 16384;
 
-    /// `name` is empty for the folder itself. `renamed`: the name came, went or moved.
-    using Changed = std::function<void(Node& folder, std::string_view name, bool renamed)>;
+    /// The numbers are those of the hint that the guest gets.
+    enum class Kind : std::uint8_t { Changed = 1, Created, Deleted };
+    struct Change {
+        Node& folder;
+        /// Empty for the folder itself.
+        std::string_view name;
+        Kind kind;
+        bool isFolder;
+    };
+    using Changed = std::function<void(const Change&)>;
 
     HostWatcher();
 

@@ -7,80 +7,81 @@
 #include <algorithm>
 
 namespace cordon {
-namespace {
 
 using Reach = Glob::Reach;
 
-/// The name as git spells it, if it is one of those that make a folder a git folder.
-std::string_view gitMarker(std::string_view name)
-{
-    const FoldedPath folded = foldPath(name);
-    for (const std::string_view marker : {"HEAD", "objects", "refs", "commondir"}) {
-        if (folded == FoldedPath{asciiLower(marker)})
-            return marker;
-    }
-    return {};
-}
-
-} // namespace
-
-Locks::Refusal Locks::checkChange(const std::string& path)
+Locks::Ruling Locks::checkChange(const std::string& path)
 {
     surveyAbove(path);
-    if (auto refusal = match(path, Reach::Covers))
-        return refusal;
-    const auto status = m_hardLinked.empty() ? std::nullopt : m_tree.status(path);
-    if (!status || status->st_nlink < 2)
-        return std::nullopt;
-    const auto twin = m_hardLinked.find({status->st_dev, status->st_ino});
+    const Refusal refusal = match(path, Reach::Covers);
+    if (refusal && !isInspected(*refusal))
+        return ruleOn(refusal);
+    const auto status = m_hardLinked.empty() ? std::nullopt : m_view.status(path);
+    const auto twin = status && status->st_nlink > 1
+                          ? m_hardLinked.find({status->st_dev, status->st_ino})
+                          : m_hardLinked.end();
     if (twin == m_hardLinked.end())
-        return std::nullopt;
-    return Protected{twin->second.second.protection, "a hard link to " + twin->second.first};
+        return {.inspect = refusal.has_value()};
+    return {Protected{twin->second.second.protection, "a hard link to " + twin->second.first}};
 }
 
-Locks::Refusal Locks::checkCreate(const std::string& path, bool isLink)
+Locks::Ruling Locks::checkAttributes(const std::string& path, mode_t before, mode_t after)
+{
+    const Ruling ruling = checkChange(path);
+    if (ruling.refusal && S_ISDIR(before) && m_view.onHost(path)) {
+        // A folder cannot be staged whole, and its times matter to nobody.
+        const bool own = !ruling.refusal->gitName.empty() && isGuestsOwn(path);
+        return {before == after || own ? std::nullopt : ruling.refusal};
+    }
+    // `git init` finds out whether modes work by trying this bit on its config.
+    return (before ^ after) == S_IXUSR ? ruling : inPlace(path, ruling);
+}
+
+Locks::Ruling Locks::checkCreate(const std::string& path, mode_t type)
 {
     surveyAbove(path);
+    const auto pointedThrough = [&](const std::string& target) { return isWithin(target, path); };
+    if (type == S_IFLNK && std::ranges::any_of(m_pointedAt, pointedThrough))
+        return {Protected{Protection::Checked, "one of git's pointers leads through it"}};
     // A link named .github would make its target's files the workflows.
-    if (auto refusal = match(path, isLink ? Reach::Leads : Reach::Covers))
-        return refusal;
-    const std::string_view marker = gitMarker(lastName(path));
-    const std::string_view folder = parentPath(path);
-    if (!marker.empty() && isGitFolder(folder, marker) && !isGitFolder(folder))
-        return Protected{Protection::Checked, "it would make its folder a git folder"};
-    return std::nullopt;
+    const Refusal refusal = match(path, type == S_IFLNK ? Reach::Leads : Reach::Covers);
+    if (refusal && refusal->protection != Protection::Guarded)
+        return checkNewGitName(*refusal, type);
+    const Ruling turning = checkTurning(path, type);
+    return turning.refusal || turning.inspect ? turning : ruleOn(refusal);
 }
 
-Locks::Refusal Locks::checkRemove(const std::string& path)
+Locks::Ruling Locks::checkRemove(const std::string& path)
 {
     surveyAbove(path);
-    if (auto refusal = match(path, Reach::Covers))
-        return refusal;
+    const Refusal refusal = match(path, Reach::Covers);
+    if (isGuestsOwn(path))
+        return refusal && refusal->gitName.empty() ? ruleOn(refusal) : Ruling{};
     // Without one of these the folder would stop being a git folder, and its locks would lapse.
-    if (!gitMarker(lastName(path)).empty() && isGitFolder(parentPath(path)))
-        return Protected{Protection::Checked, "git's " + std::string{lastName(path)}};
-    return std::nullopt;
+    const std::string_view marker = gitMarker(lastName(path));
+    if (!marker.empty() && marker != "worktrees" && isGitFolder(parentPath(path)))
+        return {Protected{Protection::Checked, "git's " + std::string{marker}, {}, path}};
+    return ruleOn(refusal);
 }
 
-Locks::Refusal Locks::checkMove(const std::string& from, const std::string& to)
+Locks::Ruling Locks::checkContents(const std::string& from, const std::string& to)
 {
-    const auto status = m_tree.status(from);
-    if (!status)
-        throw Errno{ENOENT};
-    if (auto refusal = checkRemove(from))
-        return refusal;
-    if (auto refusal = checkCreate(to, S_ISLNK(status->st_mode)))
-        return refusal;
+    // The host still has what the guest sees as deleted, and would move it along.
+    if (m_view.stagesBelow(from) || m_view.stagesBelow(to))
+        return {Protected{Protection::Guarded, "a change in it waits for approval", {}, from}};
     std::size_t budget = maxMovedEntries;
-    return S_ISDIR(status->st_mode) ? checkContents(from, to, budget) : std::nullopt;
+    const Refusal refusal = scan(from, to, budget);
+    // Copied file by file, the guest's own repository is inspected anew where it lands.
+    if (refusal && !refusal->gitName.empty() && isGuestsOwn(refusal->path))
+        throw Errno{EXDEV};
+    return {refusal};
 }
 
-Locks::Refusal Locks::checkContents(const std::string& from, const std::string& to,
-                                    std::size_t& budget)
+Locks::Refusal Locks::scan(const std::string& from, const std::string& to, std::size_t& budget)
 {
     Refusal refusal;
     std::vector<std::string> folders;
-    m_tree.list(from, [&](const Tree::Entry& entry) {
+    m_view.list(from, [&](const Tree::Entry& entry) {
         if (budget-- == 0)
             throw Errno{EXDEV};
         if (entry.type == DT_DIR)
@@ -90,7 +91,7 @@ Locks::Refusal Locks::checkContents(const std::string& from, const std::string& 
         refusal = refusal ? refusal : match(childPath(to, entry.name), arriving);
     });
     for (auto name = folders.begin(); name != folders.end() && !refusal; ++name)
-        refusal = checkContents(childPath(from, *name), childPath(to, *name), budget);
+        refusal = scan(childPath(from, *name), childPath(to, *name), budget);
     return refusal;
 }
 
@@ -107,13 +108,10 @@ Locks::Refusal Locks::match(const std::string& path, Reach reach) const
     return refusal;
 }
 
-bool Locks::isGitFolder(std::string_view folder, std::string_view adding) const
+Locks::Ruling Locks::ruleOn(Refusal refusal)
 {
-    const auto has = [&](std::string_view name) {
-        return name == adding || m_tree.status(childPath(folder, name));
-    };
-    return lastName(folder) == ".git"
-           || (has("HEAD") && (has("commondir") || (has("objects") && has("refs"))));
+    const bool guarded = refusal && refusal->protection == Protection::Guarded;
+    return {std::move(refusal), guarded};
 }
 
 } // namespace cordon

@@ -50,8 +50,10 @@ std::vector<std::string> follow(const Tree& tree, std::string_view base, const P
 
 } // namespace
 
-Locks::Locks(const Tree& tree, ProtectedPaths paths, const std::string& hooksPath)
-    : m_tree{tree}, m_paths{std::move(paths)}
+Locks::Locks(const View& view, ProtectedPaths paths, const std::string& hooksPath,
+             IsOpenToWrite isOpenToWrite)
+    : m_view{view}, m_tree{view.host()}, m_paths{std::move(paths)},
+      m_isOpenToWrite{std::move(isOpenToWrite)}
 {
     std::size_t budget = maxSurveyedEntries;
     if (!hooksPath.empty())
@@ -62,7 +64,8 @@ void Locks::noteLink(const std::string& path)
 {
     std::size_t budget = maxSurveyedEntries;
     m_followed.clear();
-    surveyEntry(path, DT_LNK, budget);
+    if (m_view.onHost(path))
+        surveyEntry(path, DT_LNK, budget);
 }
 
 void Locks::surveyAbove(std::string_view path)
@@ -125,6 +128,7 @@ void Locks::surveyEntry(const std::string& path, unsigned char type, std::size_t
 void Locks::surveyGitFolder(const std::string& folder, std::string_view workTree,
                             std::size_t& budget)
 {
+    surveySubmodules(childPath(folder, "modules"), budget);
     for (const std::string_view name : {"hooks", "info", "config", "config.worktree"}) {
         const std::string path = childPath(folder, name);
         const auto status = m_tree.status(path);
@@ -140,6 +144,28 @@ void Locks::surveyGitFolder(const std::string& folder, std::string_view workTree
             protectTarget(folder, target, {Protection::Checked, "git's config includes it"},
                           budget);
     }
+}
+
+void Locks::surveySubmodules(const std::string& folder, std::size_t& budget)
+{
+    if (budget == 0)
+        return;
+    --budget;
+    if (!isGitFolder(folder)) {
+        m_tree.list(folder, [&](const Tree::Entry& entry) {
+            if (entry.type == DT_DIR)
+                surveySubmodules(childPath(folder, entry.name), budget);
+        });
+        return;
+    }
+    for (const char* name : {"config", "config.worktree"}) {
+        for (const std::string& pointer :
+             readGitPointers(m_tree.root() / folder / name).workTrees) {
+            if (const auto target = ownTarget(folder, pointer))
+                m_pointedAt.insert(*target);
+        }
+    }
+    surveySubmodules(childPath(folder, "modules"), budget);
 }
 
 void Locks::protectTarget(std::string_view base, const std::string& target, const Protected& reason,

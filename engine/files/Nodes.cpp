@@ -10,7 +10,7 @@ Nodes::Nodes(const Stat& root, std::function<void(Node&)> onDropped)
     m_nodes[rootId] = {.id = rootId, .device = root.st_dev, .inode = root.st_ino, .type = S_IFDIR};
 }
 
-Node& Nodes::at(NodeId id)
+const Node& Nodes::at(NodeId id) const
 {
     const auto found = m_nodes.find(id);
     if (found == m_nodes.end())

@@ -43,7 +43,8 @@ public:
     /// `onDropped` sees a node just before it ceases to exist.
     Nodes(const Stat& root, std::function<void(Node&)> onDropped);
 
-    [[nodiscard]] Node& at(NodeId id);
+    [[nodiscard]] const Node& at(NodeId id) const;
+    [[nodiscard]] Node& at(NodeId id) { return const_cast<Node&>(std::as_const(*this).at(id)); }
     /// Null if the guest does not know the name.
     [[nodiscard]] static Node* child(const Node& folder, std::string_view name);
     /// Empty once the node, or a folder above it, has lost its name.

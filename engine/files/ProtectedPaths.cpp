@@ -36,9 +36,10 @@ ProtectedPaths::ProtectedPaths(const std::vector<std::string>& locked,
         const std::string& pattern = words.at(1);
         const std::string gits = "git's " + pattern;
         if (kind == "git-locked")
-            m_inGitFolder.push_back({Glob::fromRoot(pattern), {Protection::Locked, gits}});
+            m_inGitFolder.push_back({Glob::fromRoot(pattern), {Protection::Locked, gits, pattern}});
         else if (kind == "git-checked")
-            m_inGitFolder.push_back({Glob::fromRoot(pattern), {Protection::Checked, gits}});
+            m_inGitFolder.push_back(
+                {Glob::fromRoot(pattern), {Protection::Checked, gits, pattern}});
         else if (kind == "git-except")
             m_gitExceptions.push_back({Glob::fromRoot(pattern), {}});
         else if (kind == "locked")
@@ -59,11 +60,19 @@ std::optional<Protected> ProtectedPaths::match(std::string_view path,
                                                Glob::Reach reach) const
 {
     const FoldedPath folded = foldPath(path);
-    if (!folded.empty() && folded.back() == gitName)
-        return Protected{Protection::Locked, std::string{gitName}};
     auto found = find(m_hidden, folded, reach);
     found = found ? found : find(m_always, folded, reach);
     found = found ? found : matchInGitFolders(folded, isGitFolder, reach);
+    if (!found && !folded.empty() && folded.back() == gitName)
+        return Protected{Protection::Locked, std::string{gitName}, std::string{gitName}};
+    return found ? found : matchGuarded(path, reach);
+}
+
+std::optional<Protected> ProtectedPaths::matchGuarded(std::string_view path,
+                                                      Glob::Reach reach) const
+{
+    const FoldedPath folded = foldPath(path);
+    const auto found = find(m_guardedTargets, folded, reach);
     return found ? found : find(m_guarded, guardedPart(folded), reach);
 }
 
@@ -75,8 +84,9 @@ bool ProtectedPaths::hides(std::string_view path) const
 void ProtectedPaths::add(const std::string& path, Protected reason)
 {
     const auto same = [&](const Rule& rule) { return rule.glob.text() == path; };
-    if (std::ranges::none_of(m_always, same))
-        m_always.push_back({Glob::literal(path), std::move(reason)});
+    Rules& rules = reason.protection == Protection::Guarded ? m_guardedTargets : m_always;
+    if (std::ranges::none_of(rules, same))
+        rules.push_back({Glob::literal(path), std::move(reason)});
 }
 
 std::optional<Protected> ProtectedPaths::find(const Rules& rules, const FoldedPath& path,

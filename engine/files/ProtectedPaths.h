@@ -16,6 +16,8 @@ struct Protected {
     Protection protection;
     /// The pattern or the reason, for a person.
     std::string rule;
+    /// Where one of git's own names is the reason: .git, hooks, config and so on.
+    std::string gitName;
     /// Which path of a change it is, where a change has several.
     std::string path;
 };
@@ -29,11 +31,13 @@ public:
 
     ProtectedPaths(const std::vector<std::string>& locked, const std::vector<std::string>& hidden);
 
-    /// A folder named .git always counts as a git folder. With Reach::Leads, the folders on the
-    /// way to a protected name count too.
+    /// Guarded only if nothing stricter applies. A folder named .git always counts as a git folder.
+    /// With Reach::Leads, the folders on the way to a protected name count too.
     [[nodiscard]] std::optional<Protected> match(std::string_view path,
                                                  const IsGitFolder& isGitFolder = {},
                                                  Glob::Reach reach = Glob::Reach::Covers) const;
+    [[nodiscard]] std::optional<Protected>
+    matchGuarded(std::string_view path, Glob::Reach reach = Glob::Reach::Covers) const;
     [[nodiscard]] bool hides(std::string_view path) const;
 
     /// Protects one more path, which the host reaches through a protected one.
@@ -56,6 +60,7 @@ private:
     Rules m_hidden;
     Rules m_always;
     Rules m_guarded;
+    Rules m_guardedTargets;
     Rules m_inGitFolder;
     Rules m_gitExceptions;
     std::vector<FoldedPath> m_restarts;

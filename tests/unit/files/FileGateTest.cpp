@@ -44,19 +44,49 @@ private slots:
         row("a folder for git's info", "rm -r .git/info",
             "mkdir i; write i/attributes; mv i .git/info");
         row("git's config", "", "write .git/config.lock; mv .git/config.lock .git/config");
-        row("a worktree's config", "", "write .git/config.worktree");
+        row("a worktree's config", "", "write c [core]|pager=x; mv c .git/config.worktree");
+        row("git's config, in place", "", "write .git/config [user]");
+        row("its mode", "", "chmod 666 .git/config");
         row("a common folder pointer", "", "write .git/commondir");
         row("the git folder itself", "", "mv .git away");
         row("git's HEAD, to unlock the rest", bare, "rm lib/store/HEAD");
-        row("a new .git file", "", "mkdir sub; write sub/.git");
+        row("a .git link", "", "mkdir sub; symlink ../.git sub/.git");
+        row("a .git in another case", "", "mkdir sub; mkdir sub/.GIT");
+        row("a .git file that leads out", "",
+            "mkdir sub; write p gitdir:_../../outside; mv p sub/.git");
+        row("a .git file through a link", "ln -s ../../outside .git/out",
+            "mkdir sub; write p gitdir:_../.git/out; mv p sub/.git");
+        row("a link where a .git file leads", "",
+            "mkdir sub; write sub/.git gitdir:_../.git/m; symlink /tmp .git/m");
+        row("a hook in the guest's own repository", "",
+            "mkdir a; mkdir a/.git; mkdir a/.git/hooks; write a/.git/hooks/update");
+        row("a config by hard link", "",
+            "mkdir a; mkdir a/.git; write c [user]; link c a/.git/config");
+        row("a config that keeps a hard link", "",
+            "mkdir a; mkdir a/.git; write c [user]; link c d; mv c a/.git/config");
+        row("a bare repository with a hook", "",
+            "mkdir b; mkdir b/objects; mkdir b/refs; mkdir b/hooks; write b/hooks/update; write "
+            "b/HEAD");
+        row("a bare repository with linked hooks", "",
+            "mkdir b; mkdir b/objects; mkdir b/refs; symlink ../h b/hooks; write b/HEAD");
+        row("a common folder with no HEAD", "",
+            "mkdir b; mkdir b/objects; mkdir b/refs; write b/config [alias]|x=!y; mkdir "
+            "b/worktrees");
+        row("a repository unmade, armed and remade", "",
+            "mkdir b; mkdir b/objects; mkdir b/refs; write b/HEAD; rm b/HEAD; write b/config "
+            "[core]|pager=x; write b/HEAD");
+        row("a link for a submodule's tree",
+            "git init -q --bare .git/modules/m; git -C .git/modules/m config core.worktree "
+            "../../../m",
+            "symlink /home m");
         row("a new bare repository", "",
             "mkdir b; mkdir b/objects; mkdir b/refs; write b/config; write b/HEAD");
         row("the same in another order", "",
-            "mkdir b; write b/HEAD; mkdir b/refs; mkdir o; mv o b/objects");
+            "mkdir b; write b/config; write b/HEAD; mkdir b/refs; mkdir o; mv o b/objects");
         row("the same by a pointer", "", "mkdir b; write b/commondir; write b/HEAD");
         row("a bare repository's hook", bare, "write lib/store/hooks/update");
         row("a submodule's config", "git init -q --bare .git/modules/m",
-            "write .git/modules/m/config");
+            "write c [core]|fsmonitor=x; mv c .git/modules/m/config");
         row("a nested repository's hook", "git init -q a/b", "write a/b/.git/hooks/post-merge");
         row("core.hooksPath", "git config core.hooksPath tools/h; mkdir -p tools/h",
             "write tools/h/pre-commit");
@@ -117,6 +147,17 @@ private slots:
         row("a branch named hooks", "",
             "mkdir .git/refs/heads/hooks; write .git/refs/heads/hooks/x");
         row("git's logs", "", "mkdir .git/logs; mkdir .git/logs/refs; write .git/logs/HEAD");
+        row("a new repository", "",
+            "mkdir a; mkdir a/.git; mkdir a/.git/hooks; write a/.git/config [core]|bare_=_false; "
+            "write a/.git/HEAD");
+        row("and its removal", "",
+            "mkdir a; mkdir a/.git; write a/.git/config [core]; rm a/.git/config; rm a/.git");
+        row("a new bare one", "",
+            "mkdir b; mkdir b/refs; write b/HEAD; write b/config [core]|bare_=_true; mkdir "
+            "b/objects");
+        row("a new worktree", "mkdir -p .git/worktrees/w w",
+            "write w/.git gitdir:_../.git/worktrees/w; write .git/worktrees/w/HEAD; write "
+            ".git/worktrees/w/commondir ../..");
         row("a sample hook", "", "write .git/hooks/new.sample");
         row("a project's own hooks", "",
             "mkdir src; mkdir src/hooks; write src/hooks/use.js; write config");
@@ -154,7 +195,7 @@ private slots:
 
     void aReadOnlyShareRefusesEveryChange()
     {
-        ForgedGuest guest{"", false};
+        ForgedGuest guest{"", [](FileGate::Settings& settings) { settings.writable = false; }};
         for (const char* step :
              {"write plain", "write new", "mkdir d", "rm plain", "mv plain x", "link plain x",
               "symlink plain x", "chmod 600 plain", "mknod 10644 x"}) {
@@ -195,7 +236,7 @@ private slots:
         QVERIFY(guest.send(FUSE_OPEN, guest.find("leak"), std::string{bytesOf(fuse_open_in{})})
                 != 0);
         for (const char* step :
-             {"write leak", "chmod 777 leak", "write out/new", "mv plain out/new"})
+             {"write leak", "chmod 700 leak", "write out/new", "mv plain out/new"})
             QVERIFY2(guest.perform(step) != 0, step);
         QVERIFY(guest.send(FUSE_UNLINK, swapped, std::string{"file"} + '\0') != 0);
         QCOMPARE(guest.snapshot(), before);

@@ -6,8 +6,19 @@
 #include <fcntl.h>
 
 namespace cordon::test {
+namespace {
 
-ForgedGuest::ForgedGuest(const std::string& setUp, bool writable)
+std::string unpacked(std::string text)
+{
+    std::ranges::replace(text, '_', ' ');
+    std::ranges::replace(text, '|', '\n');
+    return text + '\n';
+}
+
+} // namespace
+
+ForgedGuest::ForgedGuest(const std::string& setUp,
+                         const std::function<void(FileGate::Settings&)>& adjust)
 {
     makePrivateFolder(root);
     onHost(
@@ -23,9 +34,15 @@ ForgedGuest::ForgedGuest(const std::string& setUp, bool writable)
         m_error = -header.error;
         reply = message.substr(sizeof header);
     };
-    gate.emplace(
-        FileGate::Settings{root, writable, ProtectedPaths{{"deploy/**"}, {"*.pem"}}, {}},
-        FileGate::Handlers{receive, [this](const FileEvent& event) { events.push_back(event); }});
+    FileGate::Settings settings{.root = root,
+                                .writable = true,
+                                .protectedPaths = ProtectedPaths{{"deploy/**"}, {"*.pem"}},
+                                .scratch = own.path().toStdString()};
+    if (adjust)
+        adjust(settings);
+    gate.emplace(std::move(settings), FileGate::Handlers{receive, [this](const FileEvent& event) {
+                                                             events.push_back(event);
+                                                         }});
 }
 
 std::string ForgedGuest::onHost(const std::string& script) const
@@ -49,7 +66,7 @@ int ForgedGuest::send(std::uint32_t opcode, NodeId node, const std::string& body
                                 .unique = 1,
                                 .nodeid = node};
     m_error = -1;
-    gate->serve(std::string{bytesOf(header)} + body);
+    question = gate->serve(std::string{bytesOf(header)} + body);
     return m_error;
 }
 
@@ -83,6 +100,15 @@ int ForgedGuest::write(const std::string& path, const std::string& content, mode
     const int result = send(FUSE_WRITE, 0, std::string{bytesOf(request)} + content);
     send(FUSE_RELEASE, 0, std::string{bytesOf(fuse_release_in{.fh = opened.fh})});
     return result;
+}
+
+std::string ForgedGuest::read(const std::string& path)
+{
+    if (send(FUSE_OPEN, find(path), std::string{bytesOf(fuse_open_in{})}) != 0)
+        return "(absent)";
+    send(FUSE_READ, 0,
+         std::string{bytesOf(fuse_read_in{.fh = replyAs<fuse_open_out>().fh, .size = 4096})});
+    return reply;
 }
 
 int ForgedGuest::makeFolder(const std::string& path)
@@ -128,7 +154,7 @@ int ForgedGuest::step(const std::vector<std::string>& words)
 {
     const std::string& verb = words.at(0);
     if (verb == "write")
-        return write(words.at(1));
+        return words.size() == 2 ? write(words[1]) : write(words.at(1), unpacked(words.at(2)));
     if (verb == "mkdir")
         return makeFolder(words.at(1));
     if (verb == "rm")

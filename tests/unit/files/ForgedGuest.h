@@ -11,7 +11,9 @@ namespace cordon::test {
 class ForgedGuest {
 public:
     /// `setUp` is a shell script that runs in the workspace first. `outside` lies beside it.
-    explicit ForgedGuest(const std::string& setUp = {}, bool writable = true);
+    /// By default it is writable, and has nobody to ask.
+    explicit ForgedGuest(const std::string& setUp = {},
+                         const std::function<void(FileGate::Settings&)>& adjust = {});
 
     int send(std::uint32_t opcode, NodeId node, const std::string& body);
     /// Looks up each component. 0 if there is no such entry.
@@ -26,8 +28,9 @@ public:
     int remove(const std::string& path);
     int rename(const std::string& from, const std::string& to, std::uint32_t flags = 0);
     int chmod(const std::string& path, mode_t mode);
-    /// Runs steps such as "mkdir a; write a/b; mv a c", and returns the last one's error. A step
-    /// before it that fails is -1.
+    [[nodiscard]] std::string read(const std::string& path);
+    /// Runs steps such as "mkdir a; write a/b one_line|next; mv a c", and returns the last one's
+    /// error. A step before it that fails is -1.
     int perform(const std::string& steps);
 
     [[nodiscard]] std::vector<std::string> list(const std::string& folder);
@@ -44,6 +47,7 @@ public:
     }
 
     QTemporaryDir scratch;
+    QTemporaryDir own;
     Path root = Path{scratch.path().toStdString()} / "shop";
     std::vector<FileEvent> events;
     /// The code of each notification.
@@ -52,6 +56,8 @@ public:
     std::string reply;
     /// Taken before the last step of perform().
     std::string before;
+    /// What the last request was held for.
+    std::optional<Question> question;
     std::optional<FileGate> gate;
 
 private:

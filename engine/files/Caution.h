@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/files/Glob.h"
+#include "engine/files/Tree.h"
+
+#include <chrono>
+#include <set>
+
+namespace cordon {
+
+/// Something that the user must allow before the guest goes on.
+struct Question {
+    /// The approval's action.
+    std::string action;
+    /// Empty for the whole share.
+    std::string path;
+    std::string reason;
+    bool operator==(const Question&) const = default;
+};
+
+/// Decides when harm to the user's existing files needs an approval: many in one burst, the
+/// repository's history or, when strict, each deletion and change of mode. It guards against
+/// accidents; a guest that paces itself passes, and is left to undo.
+class Caution {
+public:
+    /// More than this many files, with no pause of `burstGap` between them, is many.
+    static constexpr std::size_t manyFiles = 100;
+    static constexpr std::chrono::seconds burstGap{10};
+
+    using Moment = std::chrono::steady_clock::time_point;
+    enum class Harm { Delete, Overwrite, Mode };
+    struct Verdict {
+        /// Empty if the change may go ahead.
+        std::optional<Question> question;
+        /// The user has already answered it: with no, if there still is a question.
+        bool answered = false;
+    };
+
+    explicit Caution(bool strict);
+
+    /// The guest made this file, so it is the guest's to harm.
+    void noteMade(std::string_view path, const Stat& status);
+    [[nodiscard]] Verdict weigh(Harm harm, const std::string& path, const Stat& status, Moment now);
+    /// An answer about a burst holds until the burst ends; any other, for the next weigh().
+    void answer(const Question& question, bool allowed, Moment now);
+
+private:
+    using FileId = std::pair<dev_t, ino_t>;
+
+    [[nodiscard]] std::optional<Question> questionFor(Harm harm, const std::string& path,
+                                                      const FileId& file);
+    [[nodiscard]] bool isHistory(const FoldedPath& inGitFolder) const;
+
+    bool m_strict;
+    std::vector<Glob> m_buildOutput;
+    std::set<FileId> m_made;
+    /// Git has written a pack, and may now drop the objects that it holds.
+    bool m_repacked = false;
+    std::set<FileId> m_burst;
+    Moment m_lastHarm;
+    std::vector<std::pair<Question, bool>> m_answers;
+};
+
+} // namespace cordon

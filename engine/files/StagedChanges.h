@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/files/View.h"
+
+namespace cordon {
+
+/// How a view's stage differs from the host, with the content itself, so that what is shown is
+/// what is applied. Making one throws Errno, and EFBIG if it is too much to show.
+class StagedChanges {
+public:
+    static constexpr std::size_t maxDiffBytes = 256 * 1024;
+
+    struct Version {
+        Stat status{};
+        std::string content;
+    };
+    struct Change {
+        std::string path;
+        std::optional<Version> before;
+        std::optional<Version> after;
+
+        [[nodiscard]] bool concernsAFile() const;
+    };
+
+    explicit StagedChanges(const View& view);
+
+    /// A folder comes before what is in it.
+    [[nodiscard]] const std::vector<Change>& all() const { return m_changes; }
+    /// Of the files and links. Empty if only folders differ.
+    [[nodiscard]] const std::string& diff() const { return m_diff; }
+
+private:
+    void compare(const View& view, const std::string& path);
+
+    std::vector<Change> m_changes;
+    std::string m_diff;
+};
+
+} // namespace cordon

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/files/Glob.h"
+#include "engine/files/Tree.h"
+
+#include <set>
+
+namespace cordon {
+
+/// A shared folder as the guest sees it: the host's tree, but for the paths that are staged or
+/// private, which live in trees of the sandbox's own. A staged path that is missing from its tree
+/// is deleted, in the guest's eyes. Failures throw Errno.
+class View {
+public:
+    /// The largest file that can be staged, which must then fit a diff.
+    static constexpr off_t maxStagedBytes = 16 << 20;
+
+    /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
+    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
+
+    [[nodiscard]] const Tree& host() const { return m_host; }
+    [[nodiscard]] const Tree& treeOf(std::string_view path) const;
+    [[nodiscard]] bool isPrivate(std::string_view path) const;
+    /// Itself, or a folder above it.
+    [[nodiscard]] bool isStaged(std::string_view path) const;
+    [[nodiscard]] bool onHost(std::string_view path) const { return &treeOf(path) == &m_host; }
+
+    [[nodiscard]] std::optional<Stat> status(std::string_view path) const
+    {
+        return treeOf(path).status(path);
+    }
+    /// The folder in which to make or remove the path's entry.
+    [[nodiscard]] Fd folderFor(std::string_view path) const;
+    /// Whether the folder's entries can come from several trees.
+    [[nodiscard]] bool mixes(std::string_view folder) const;
+    void list(std::string_view folder, const std::function<void(const Tree::Entry&)>& visit) const;
+
+    [[nodiscard]] const std::set<std::string, std::less<>>& staged() const { return m_staged; }
+    [[nodiscard]] bool stagesBelow(std::string_view folder) const;
+    /// From now on the path is the stage's, starting as a copy of the host's file or link.
+    void stage(const std::string& path);
+    /// A staged folder is the host's again; what is staged in it stays so.
+    void unstageFolder(const std::string& path);
+    /// Drops all that is staged.
+    void clearStage();
+    /// Private paths follow a host folder that has moved or gone (`to` is then empty).
+    void followFolder(const std::string& from, const std::string& to) const;
+
+private:
+    Tree m_host;
+    std::optional<Tree> m_stage;
+    std::optional<Tree> m_private;
+    std::vector<Glob> m_privatePaths;
+    std::set<std::string, std::less<>> m_staged;
+};
+
+/// A file's bytes or a link's target. Throws EFBIG past View::maxStagedBytes.
+[[nodiscard]] std::string contentOf(const Tree& tree, std::string_view path, const Stat& status);
+
+/// Makes an absent entry of `folder` a file or a link with this content, and the mode and times of
+/// `status`.
+void placeEntry(const Fd& folder, std::string_view name, const Stat& status,
+                const std::string& content);
+
+} // namespace cordon
