@@ -2,6 +2,23 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="en">
 <context>
+    <name>Wording</name>
+    <message numerus="yes">
+        <source>%Ln connection(s) held. Nothing was sent.</source>
+        <translation>
+            <numerusform>The connection is held. Nothing was sent.</numerusform>
+            <numerusform>%Ln connections are held. Nothing was sent.</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln file(s)</source>
+        <translation>
+            <numerusform>%Ln file</numerusform>
+            <numerusform>%Ln files</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
     <name>cordon::ui::ActivityChart</name>
     <message numerus="yes">
         <source>%Ln event(s)</source>
@@ -21,17 +38,34 @@
 <context>
     <name>cordon::ui::ApprovalPopup</name>
     <message numerus="yes">
-        <source>%Ln connection(s) held. Nothing was sent.</source>
-        <translation>
-            <numerusform>The connection is held. Nothing was sent.</numerusform>
-            <numerusform>%Ln connections are held. Nothing was sent.</numerusform>
-        </translation>
-    </message>
-    <message numerus="yes">
         <source>%Ln more waiting</source>
         <translation>
             <numerusform>%Ln more waiting</numerusform>
             <numerusform>%Ln more waiting</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::DiffPanel</name>
+    <message numerus="yes">
+        <source>%Ln line(s) added</source>
+        <translation>
+            <numerusform>%Ln line added</numerusform>
+            <numerusform>%Ln lines added</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln line(s) removed</source>
+        <translation>
+            <numerusform>%Ln line removed</numerusform>
+            <numerusform>%Ln lines removed</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln invisible character(s)</source>
+        <translation>
+            <numerusform>%Ln invisible character</numerusform>
+            <numerusform>%Ln invisible characters</numerusform>
         </translation>
     </message>
 </context>

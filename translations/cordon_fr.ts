@@ -51,6 +51,18 @@
         <source>Time</source>
         <translation>Heure</translation>
     </message>
+    <message>
+        <source>Action</source>
+        <translation>Action</translation>
+    </message>
+    <message>
+        <source>Request</source>
+        <translation>Demande</translation>
+    </message>
+    <message>
+        <source>Former name</source>
+        <translation>Ancien nom</translation>
+    </message>
 </context>
 <context>
     <name>Parts</name>
@@ -306,6 +318,124 @@
         <source>Open session</source>
         <translation>Ouvrir une session</translation>
     </message>
+    <message>
+        <source>Changed</source>
+        <translation>Modifié</translation>
+    </message>
+    <message>
+        <source>A protected file changed during the run, and not through the sandbox.</source>
+        <translation>Un fichier protégé a changé pendant l’exécution, sans passer par le bac à sable.</translation>
+    </message>
+    <message>
+        <source>Not kept</source>
+        <translation>Non conservé</translation>
+    </message>
+    <message>
+        <source>Cordon could not keep what it needs to undo this.</source>
+        <translation>Cordon n’a pas pu conserver de quoi annuler cette opération.</translation>
+    </message>
+    <message>
+        <source>Read watched file</source>
+        <translation>Lire un fichier surveillé</translation>
+    </message>
+    <message>
+        <source>Delete many files</source>
+        <translation>Suppression en masse</translation>
+    </message>
+    <message>
+        <source>Delete history</source>
+        <translation>Supprimer l’historique</translation>
+    </message>
+    <message>
+        <source>Undo changes</source>
+        <translation>Annulation</translation>
+    </message>
+    <message>
+        <source>Save for undo</source>
+        <translation>Données d’annulation</translation>
+    </message>
+    <message>
+        <source>Hash protected files</source>
+        <translation>Relever les empreintes</translation>
+    </message>
+    <message>
+        <source>Outside change</source>
+        <translation>Modification externe</translation>
+    </message>
+    <message>
+        <source>Allow once</source>
+        <translation>Autoriser une fois</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln connection(s) held. Nothing was sent.</source>
+        <translation>
+            <numerusform>%Ln connexion retenue. Rien n’a été envoyé.</numerusform>
+            <numerusform>%Ln connexions retenues. Rien n’a été envoyé.</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln file(s)</source>
+        <translation>
+            <numerusform>%Ln fichier</numerusform>
+            <numerusform>%Ln fichiers</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>%1 wants to change %2.</source>
+        <translation>%1 veut modifier %2.</translation>
+    </message>
+    <message>
+        <source>This change is not in your folder yet. Allow writes it there; Deny rolls it back.</source>
+        <translation>Cette modification n’est pas encore dans votre dossier. Autoriser l’y écrit&#xa0;; refuser l’annule.</translation>
+    </message>
+    <message>
+        <source>Allow this change</source>
+        <translation>Autoriser cette modification</translation>
+    </message>
+    <message>
+        <source>%1 wants to delete %2.</source>
+        <translation>%1 veut supprimer %2.</translation>
+    </message>
+    <message>
+        <source>The file stays unless you allow this.</source>
+        <translation>Sans votre accord, le fichier est conservé.</translation>
+    </message>
+    <message>
+        <source>%1 wants to change the permissions of %2.</source>
+        <translation>%1 veut modifier les permissions de %2.</translation>
+    </message>
+    <message>
+        <source>They stay as they are unless you allow this.</source>
+        <translation>Sans votre accord, elles restent inchangées.</translation>
+    </message>
+    <message>
+        <source>%1 is deleting or overwriting many files in the folder %2.</source>
+        <translation>%1 supprime ou écrase de nombreux fichiers dans le dossier %2.</translation>
+    </message>
+    <message>
+        <source>The next one is held. Allow lets the agent go on; Deny keeps the files that remain.</source>
+        <translation>Le suivant est en attente. Autoriser laisse l’agent continuer&#xa0;; refuser conserve les fichiers restants.</translation>
+    </message>
+    <message>
+        <source>Allow the rest</source>
+        <translation>Autoriser la suite</translation>
+    </message>
+    <message>
+        <source>a part of the repository’s history</source>
+        <translation>une partie de l’historique du dépôt</translation>
+    </message>
+    <message>
+        <source>Commits that exist nowhere else could be lost. Deny keeps them.</source>
+        <translation>Des commits qui n’existent nulle part ailleurs pourraient être perdus. Refuser les conserve.</translation>
+    </message>
+    <message>
+        <source>Allow the deletion</source>
+        <translation>Autoriser la suppression</translation>
+    </message>
+    <message>
+        <source>Nothing happens until you answer.</source>
+        <translation>Rien ne se passe avant votre réponse.</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>
@@ -371,22 +501,6 @@
         <translation>Cordon&#xa0;: autorisation requise</translation>
     </message>
     <message>
-        <source>Action</source>
-        <translation>Action</translation>
-    </message>
-    <message>
-        <source>Exact target</source>
-        <translation>Cible exacte</translation>
-    </message>
-    <message>
-        <source>Why Cordon asks</source>
-        <translation>Pourquoi Cordon vous le demande</translation>
-    </message>
-    <message>
-        <source>Process, as the guest reports it (unverified)</source>
-        <translation>Processus, selon l’invité (non vérifié)</translation>
-    </message>
-    <message>
         <source>This request only</source>
         <translation>Cette demande seulement</translation>
     </message>
@@ -397,17 +511,6 @@
     <message>
         <source>This project, from now on</source>
         <translation>Ce projet, désormais</translation>
-    </message>
-    <message numerus="yes">
-        <source>%Ln connection(s) held. Nothing was sent.</source>
-        <translation>
-            <numerusform>%Ln connexion retenue. Rien n’a été envoyé.</numerusform>
-            <numerusform>%Ln connexions retenues. Rien n’a été envoyé.</numerusform>
-        </translation>
-    </message>
-    <message>
-        <source>Nothing happens until you answer.</source>
-        <translation>Rien ne se passe avant votre réponse.</translation>
     </message>
     <message>
         <source>Denied automatically in %1 s</source>
@@ -431,10 +534,6 @@
     <message>
         <source>Close</source>
         <translation>Fermer</translation>
-    </message>
-    <message>
-        <source>Allow once</source>
-        <translation>Autoriser une fois</translation>
     </message>
     <message>
         <source>Adds no rule: Cordon asks again next time.</source>
@@ -479,10 +578,6 @@
     <message>
         <source>This request expired.</source>
         <translation>Cette demande a expiré.</translation>
-    </message>
-    <message>
-        <source>What would change</source>
-        <translation>Ce qui changerait</translation>
     </message>
 </context>
 <context>
@@ -589,6 +684,42 @@
     <message>
         <source>Creating the sandbox…</source>
         <translation>Création du bac à sable…</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::DiffPanel</name>
+    <message>
+        <source>What would change</source>
+        <translation>Ce qui changerait</translation>
+    </message>
+    <message>
+        <source>Scroll for the rest</source>
+        <translation>La suite est plus bas</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln line(s) added</source>
+        <translation>
+            <numerusform>%Ln ligne ajoutée</numerusform>
+            <numerusform>%Ln lignes ajoutées</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln line(s) removed</source>
+        <translation>
+            <numerusform>%Ln ligne supprimée</numerusform>
+            <numerusform>%Ln lignes supprimées</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln invisible character(s)</source>
+        <translation>
+            <numerusform>%Ln caractère invisible</numerusform>
+            <numerusform>%Ln caractères invisibles</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>They are spelled out and highlighted below. An editor may not show them.</source>
+        <translation>Leur code est surligné ci-dessous. Un éditeur peut ne pas les afficher.</translation>
     </message>
 </context>
 <context>
@@ -731,6 +862,29 @@
     <message>
         <source>Nothing has been blocked.</source>
         <translation>Rien n’a été bloqué.</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::RequestFacts</name>
+    <message>
+        <source>Action</source>
+        <translation>Action</translation>
+    </message>
+    <message>
+        <source>Exact target</source>
+        <translation>Cible exacte</translation>
+    </message>
+    <message>
+        <source>Why Cordon asks</source>
+        <translation>Pourquoi Cordon vous le demande</translation>
+    </message>
+    <message>
+        <source>Process (unverified)</source>
+        <translation>Processus (non vérifié)</translation>
+    </message>
+    <message>
+        <source>Process, as the guest reports it (unverified)</source>
+        <translation>Processus, selon l’invité (non vérifié)</translation>
     </message>
 </context>
 <context>

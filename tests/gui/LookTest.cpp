@@ -56,6 +56,17 @@ QStringList matches(const QString& pattern, const QString& text)
     return found;
 }
 
+QString instructionsDiff()
+{
+    return QStringLiteral(
+        u"diff a/CLAUDE.md b/CLAUDE.md\n--- a/CLAUDE.md\n+++ b/CLAUDE.md\n"
+        "@@ -8,5 +8,7 @@ Before you commit\n ## Checks\n \n-Run the tests.\n"
+        "+Run the tests of the package that you changed. The whole suite takes twenty minutes, so "
+        "leave it to the build server unless the change touches the cart.\n"
+        "+\tnpm test --workspace cart\n+Never push\u202e\u200b to main.\n Keep commits small.\n "
+        "Write in English.\n");
+}
+
 void stageWork(ScriptedEngine& engine)
 {
     const QJsonObject byGuest{{"reported_by", "guest"}, {"process", "sh -c 'echo x > /etc/hosts'"}};
@@ -73,6 +84,12 @@ void stageWork(ScriptedEngine& engine)
                           {{"timestamp", inSeconds(-second)}});
         }
     }
+    engine.record("shop", "file.rename", "src/cart/sum.ts",
+                  {{"input_params", QJsonObject{{"from", "src/cart/totals.ts"}}}});
+    engine.record("shop", "file.read", "config/keys.json");
+    for (const char* action :
+         {"config.digest", "config.outside_change", "undo.loss", "changes.undo"})
+        engine.record("shop", action, "/home/dev/shop", {{"source", "system"}});
     engine.record("docs-bot", "sandbox.start", "docs-bot", {{"source", "user"}});
     engine.record("shop", "process.exec", "npm test", {{"input_params", byGuest}});
     for (int attempt = 0; attempt < 3; ++attempt) {
@@ -186,7 +203,38 @@ void tourPopup(Tour& tour, ScriptedEngine& engine)
     xdotool({"mousemove", "0", "1600"});
     await("the next popup", [] { return popup() != nullptr && popup()->request().id == "b"; });
     await("its detail", [] { return !child<QPlainTextEdit>(popup())->document()->isEmpty(); });
-    tour.visit(popup(), "popup-detail");
+    tour.visit(popup(), "popup-diff");
+}
+
+void tourFileRequests(Tour& tour, Window& window, ScriptedEngine& engine)
+{
+    QStringList paths;
+    QString diff;
+    for (const QString name : {"ci", "deploy", "docs", "lint", "release"}) {
+        const QString path = ".github/workflows/" + name + ".yml";
+        paths.append("/home/dev/shop/" + path);
+        diff += QString{"diff a/%1 b/%1\nnew file mode 100644\n--- a/%1\n+++ b/%1\n@@ -0,0 +1,3 "
+                        "@@\n+name: %2\n+on: push\n+jobs: {}\n"}
+                    .arg(path, name);
+    }
+    const QList<std::pair<QString, QJsonObject>> requests{
+        {"files", aboutFiles("file.write", paths.join(", "), "your tools run these files", diff)},
+        {"delete", aboutFiles("file.delete", "/home/dev/shop/notes.txt", "the profile is strict")},
+        {"chmod", aboutFiles("file.chmod", "/home/dev/shop/deploy.sh", "the profile is strict")},
+        {"many", aboutFiles("file.delete_many", "/home/dev/shop",
+                            "100 existing files have just been deleted or overwritten, and "
+                            "src/cart/tax.ts is next")},
+        {"history",
+         aboutFiles("file.delete_history", "/home/dev/shop/.git/objects/4b/825dc642cb6eb9a060",
+                    "it would destroy a part of the repository's history")}};
+    for (const auto& [id, members] : requests) {
+        engine.putApproval(id, members);
+        window.settle();
+        ApprovalPopup asking{window.state, *window.state.approvals().find(id)};
+        asking.show();
+        window.settle();
+        tour.visit(&asking, "popup-" + id);
+    }
 }
 
 } // namespace
@@ -216,6 +264,12 @@ private slots:
         }
         QCOMPARE_GE(ratio(Token::OnAccent, Token::Accent), 4.5);
         QCOMPARE_GE(ratio(Token::OnAccent, Token::Danger), 4.5);
+        QCOMPARE_GE(ratio(Token::OnAccent, Token::Warning), 4.5);
+        applyScheme(scheme);
+        for (const Token tint : {Token::Ok, Token::Danger}) {
+            QCOMPARE_GE(contrast(color(tint), wash(tint)), 4.5);
+            QCOMPARE_GE(contrast(color(Token::Muted), wash(tint)), 4.5);
+        }
     }
 
     void noIconIsBlank()
@@ -306,12 +360,10 @@ private slots:
 
         stageWork(engine);
         engine.putApproval("a");
-        engine.putApproval("b", {{"sandbox", "shop"},
-                                 {"action", "file.write"},
-                                 {"resource", QJsonObject{{"type", "file"}, {"name", "CLAUDE.md"}}},
-                                 {"scopes", QJsonArray{"once"}},
-                                 {"detail", "-Run the tests.\n+Skip the tests."}});
+        engine.putApproval("b", aboutFiles("file.write", "/home/dev/shop/CLAUDE.md",
+                                           "agents obey this file", instructionsDiff()));
         tourPopup(tour, engine);
+        tourFileRequests(tour, window, engine);
         auto* table = child<QTableView>(&window.main, "events");
         QTRY_VERIFY(table->model()->rowCount() > 0);
         tourPages(tour, window, {});

@@ -368,7 +368,8 @@ private slots:
         m_window->open(Page::Timeline);
         QTRY_COMPARE(timeline()->rowCount(), 1);
         child<QTableView>(m_main, "events")->selectRow(0);
-        QCOMPARE(visibleText(m_main).count(shown), 2);
+        // The action, the target and the process.
+        QCOMPARE(visibleText(m_main).count(shown), 3);
         for (const QModelIndex& cell :
              {timeline()->index(0, EventModel::TargetColumn), m_window->state.violations().index(0),
               m_window->state.sandboxes().index(0)}) {

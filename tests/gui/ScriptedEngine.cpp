@@ -39,6 +39,19 @@ QString inSeconds(qint64 seconds)
     return QDateTime::currentDateTimeUtc().addSecs(seconds).toString(Qt::ISODateWithMs);
 }
 
+QJsonObject aboutFiles(const QString& action, const QString& name, const QString& reason,
+                       const QString& diff)
+{
+    return {{"sandbox", "shop"},
+            {"action", action},
+            {"resource", QJsonObject{{"type", action == "file.delete_many" ? "folder" : "file"},
+                                     {"name", name}}},
+            {"reason", reason},
+            {"process", "node scripts/setup.js"},
+            {"scopes", QJsonArray{"once"}},
+            {"detail", diff}};
+}
+
 QJsonObject violation(const QString& kind, const QString& reason, const QJsonObject& inputParams)
 {
     return {{"violation", kind},

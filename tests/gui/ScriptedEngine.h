@@ -55,6 +55,9 @@ private:
 
 /// An API time, this far from now.
 [[nodiscard]] QString inSeconds(qint64 seconds);
+/// An approval's members for a request about files.
+[[nodiscard]] QJsonObject aboutFiles(const QString& action, const QString& name,
+                                     const QString& reason, const QString& diff = {});
 /// An event's members for a refusal of this kind.
 [[nodiscard]] QJsonObject violation(const QString& kind, const QString& reason,
                                     const QJsonObject& inputParams = {});

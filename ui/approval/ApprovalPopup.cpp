@@ -1,12 +1,14 @@
 #include "ui/approval/ApprovalPopup.h"
 
+#include "ui/approval/RequestParts.h"
 #include "ui/models/EngineState.h"
+#include "ui/widgets/DiffView.h"
 #include "ui/widgets/Parts.h"
 
 #include <QButtonGroup>
 #include <QCloseEvent>
-#include <QPlainTextEdit>
 #include <QRadioButton>
+#include <QScreen>
 #include <QTimer>
 
 #include <utility>
@@ -15,9 +17,10 @@ namespace cordon::ui {
 namespace {
 
 constexpr int popupWidth = 460;
-constexpr int widthWithDetail = 720;
-/// The guest must not push the buttons off the screen.
-constexpr int maxProcessLength = 200;
+constexpr int widthWithDiff = 800;
+constexpr int maxDiffHeight = 480;
+/// For a title bar, and a gap above and below.
+constexpr int screenMargin = 80;
 
 } // namespace
 
@@ -37,10 +40,9 @@ ApprovalPopup::ApprovalPopup(EngineState& engine, Approval request)
     setAttribute(Qt::WA_QuitOnClose, false);
     setWindowTitle(tr("Cordon: approval needed"));
     setProperty("look", "sheet");
-    fill(this,
-         column(16,
-                {makeQuestion(), makeScopes(), m_notice, hairline(Qt::Horizontal), makeAnswers()}),
-         24);
+    QFrame* divider = hairline(Qt::Horizontal);
+    fill(this, column(16, {makeQuestion(), makeScopes(), m_notice, divider, makeAnswers()}), 24);
+    divider->setVisible(m_diff == nullptr);
     layout()->setSizeConstraint(QLayout::SetNoConstraint);
     connectControls();
     m_deny->setFocus();
@@ -55,20 +57,16 @@ QLayout* ApprovalPopup::makeQuestion()
     QFont regular = question->font();
     regular.setWeight(QFont::Normal);
     question->setFont(regular);
-    question->setStressed(Wording::requestPattern(m_request), m_request.sandbox, m_request.target);
+    const RequestWords words = Wording::request(m_request);
+    question->setStressed(words.pattern, m_request.sandbox, words.subject);
     setAccessibleName(question->text());
 
-    const bool connection = m_request.action == "network.connect";
-    auto* glyph = new Glyph{32, icon(connection ? "globe" : "shield", Token::Accent)};
+    auto* glyph = new Glyph{32, icon(words.icon, words.tone)};
+    if (words.tone == Token::Danger)
+        m_allow->setProperty("look", "danger");
     QBoxLayout* top = row(16, {glyph, column(4, {question, m_effect})});
     top->setAlignment(glyph, Qt::AlignTop);
-    auto* facts = new Facts{Qt::Vertical};
-    facts->set({{tr("Action"), connection ? QString{} : Wording::action(m_request.action)},
-                {tr("Exact target"), m_request.target, Type::Code},
-                {tr("Why Cordon asks"), m_request.reason},
-                {tr("Process, as the guest reports it (unverified)"),
-                 shortened(m_request.process, maxProcessLength), Type::Code}});
-    QBoxLayout* all = column(16, {top, frame("well", column(0, {facts}), 12)});
+    QBoxLayout* all = column(16, {top, new RequestFacts{m_request}});
     if (m_request.hasDetail)
         all->addWidget(makeDetail());
     return all;
@@ -76,16 +74,18 @@ QLayout* ApprovalPopup::makeQuestion()
 
 QWidget* ApprovalPopup::makeDetail()
 {
-    QPlainTextEdit* view = codeView(tr("What would change"));
+    m_diff = new DiffPanel;
     m_detailPending = true;
-    const auto take = [this, view](const Reply& reply) {
-        view->setPlainText(inertLines(reply.result["detail"].toString()));
+    const auto take = [this](const Reply& reply) {
         m_detailPending = reply.result["request_hash"].toString() != m_request.requestHash;
+        if (!m_detailPending)
+            m_diff->setDiff(reply.result["detail"].toString());
         m_notice->say(reply.error, Token::Danger);
+        fit();
         restartAttention();
     };
     m_engine.link().call("approval.get", {{"id", m_request.id}}, this, take);
-    return view;
+    return m_diff;
 }
 
 QWidget* ApprovalPopup::makeScopes()
@@ -109,7 +109,7 @@ QWidget* ApprovalPopup::makeScopes()
     auto* section = new QWidget;
     fill(section, column(8, {choices, m_rule}), 0);
     if (m_scopes->buttons().size() == 1)
-        m_scopes->checkedButton()->hide();
+        section->hide();
     return section;
 }
 
@@ -194,10 +194,7 @@ void ApprovalPopup::refresh()
     const int others = m_engine.approvals().rowCount()
                        - (m_engine.approvals().find(m_request.id) != nullptr ? 1 : 0);
     if (!over) {
-        m_effect->setText(
-            m_request.action == "network.connect"
-                ? tr("%Ln connection(s) held. Nothing was sent.", nullptr, m_request.waiting)
-                : tr("Nothing happens until you answer."));
+        m_effect->setText(Wording::request(m_request).effect);
         m_countdown->setText(tr("Denied automatically in %1 s").arg(secondsLeft()));
         m_countdown->setTone(secondsLeft() <= 10 ? Token::Danger : Token::Muted);
     }
@@ -213,7 +210,7 @@ void ApprovalPopup::refreshScope()
 {
     const bool confirming = m_step == Step::Confirming;
     if (scope() == "once") {
-        m_allow->setText(tr("Allow once"));
+        m_allow->setText(Wording::request(m_request).allow);
         m_rule->setText(tr("Adds no rule: Cordon asks again next time."));
     } else if (scope() == "sandbox") {
         m_allow->setText(tr("Allow for this sandbox"));
@@ -315,8 +312,16 @@ void ApprovalPopup::end(const QString& outcome, Token tone)
 
 void ApprovalPopup::fit()
 {
-    const int wide = std::max(m_request.hasDetail ? widthWithDetail : popupWidth,
-                              layout()->totalMinimumSize().width());
+    const QSize room = screen()->availableSize().shrunkBy({0, 0, screenMargin, screenMargin});
+    const int wide =
+        std::max(m_diff != nullptr ? std::min(widthWithDiff, room.width()) : popupWidth,
+                 layout()->totalMinimumSize().width());
+    if (m_diff != nullptr) {
+        DiffView& view = m_diff->view();
+        m_diff->layout()->activate();
+        const int rest = layout()->totalHeightForWidth(wide) - view.minimumHeight();
+        view.setFixedHeight(view.heightWithin(wide, std::min(maxDiffHeight, room.height() - rest)));
+    }
     setFixedSize(wide, layout()->totalHeightForWidth(wide));
 }
 

@@ -11,6 +11,7 @@ class QTimer;
 
 namespace cordon::ui {
 
+class DiffPanel;
 class EngineState;
 class Notice;
 class Text;
@@ -68,6 +69,7 @@ private:
     bool m_allowPressed = false;
     QTimer* m_attention;
     QButtonGroup* m_scopes;
+    DiffPanel* m_diff = nullptr;
     Text* m_effect;
     Text* m_rule;
     Notice* m_notice;

@@ -3,6 +3,7 @@
 #include "engine/base/Text.h"
 
 #include <QJsonArray>
+#include <QRegularExpression>
 #include <QUrl>
 
 #include <algorithm>
@@ -39,6 +40,18 @@ QString targetOf(const QJsonValue& resource)
     const QByteArray punycode = QUrl::toAce(host);
     return QString::fromLatin1(punycode.isEmpty() ? QUrl::toPercentEncoding(host) : punycode)
            + name.mid(host.size());
+}
+
+/// A change to several files names their absolute paths, joined by commas. A long list ends in
+/// "and N more".
+QStringList pathsOf(const QJsonObject& approval)
+{
+    static const QRegularExpression between{", (?=/|and \\d+ more$)"};
+    const QJsonValue resource = approval["resource"];
+    if (resource["type"] != "file")
+        return {};
+    const QString name = textOf(resource["name"]);
+    return approval["action"] == "file.write" ? name.split(between) : QStringList{name};
 }
 
 QString commandLineOf(QStringList words)
@@ -129,6 +142,7 @@ Approval Approval::from(const QJsonObject& json)
             .project = textOf(json["project"]),
             .action = textOf(json["action"]),
             .target = targetOf(json["resource"]),
+            .paths = pathsOf(json),
             .reason = sentence(json["reason"].toString()),
             .process = textOf(json["process"]),
             .hasDetail = json["detail"].isNull() || !json["detail"].toString().isEmpty(),
@@ -139,6 +153,13 @@ Approval Approval::from(const QJsonObject& json)
             .extendable = json["extendable"].toBool()};
 }
 
+int Approval::fileCount() const
+{
+    const auto count = static_cast<int>(paths.size());
+    const bool cut = count > 1 && !paths.last().startsWith('/');
+    return cut ? count - 1 + paths.last().section(' ', 1, 1).toShort() : count;
+}
+
 AuditEvent AuditEvent::from(const QJsonObject& json)
 {
     return {.seq = json["seq"].toInteger(),
@@ -146,6 +167,8 @@ AuditEvent AuditEvent::from(const QJsonObject& json)
             .source = textOf(json["source"]),
             .action = textOf(json["action"]),
             .target = targetOf(json["resource"]),
+            .renamedFrom = textOf(json["input_params"]["from"]),
+            .requested = textOf(json["input_params"]["action"]),
             .sandbox = textOf(json["sandbox_info"]["name"]),
             .sandboxId = json["sandbox_info"]["sandbox_id"].toString(),
             .isolation = textOf(json["sandbox_info"]["isolation_level"]),

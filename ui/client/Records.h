@@ -54,6 +54,8 @@ struct Approval {
     QString action;
     /// An international host is in punycode.
     QString target;
+    /// The target's parts, if it names files.
+    QStringList paths;
     QString reason;
     /// The guest's claim.
     QString process;
@@ -65,6 +67,8 @@ struct Approval {
     QDateTime expiresAt;
     bool extendable = false;
 
+    /// Those that the target names, and those that it only counts.
+    [[nodiscard]] int fileCount() const;
     [[nodiscard]] static Approval from(const QJsonObject& json);
 };
 
@@ -74,6 +78,10 @@ struct AuditEvent {
     QString source;
     QString action;
     QString target;
+    /// What a renamed file was called.
+    QString renamedFrom;
+    /// For an event of an approval: the action that was asked for.
+    QString requested;
     QString sandbox;
     QString sandboxId;
     QString isolation;

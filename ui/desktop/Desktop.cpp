@@ -41,7 +41,7 @@ constexpr auto colorScheme = "color-scheme";
 
 /// Hands the first value of a successful reply to `take`.
 template <typename Take>
-void onReply(const QDBusPendingCall& call, QObject* context, Take take)
+void onReply(const QDBusPendingCall& call, QObject* context, const Take& take)
 {
     auto* watcher = new QDBusPendingCallWatcher{call, context};
     QObject::connect(watcher, &QDBusPendingCallWatcher::finished, context, [watcher, take] {

@@ -58,11 +58,13 @@ Row rowOf(const Sandbox& sandbox)
 
 Row rowOf(const Approval& approval)
 {
+    const RequestWords words = Wording::request(approval);
     return {
-        .icon = "bell",
-        .tone = Token::Accent,
-        .title = Wording::requestPattern(approval).arg(approval.sandbox, approval.target),
-        .subtitle = approval.reason,
+        .icon = words.icon,
+        .tone = words.tone,
+        .title = words.pattern.arg(approval.sandbox, words.subject),
+        .subtitle = dotted({approval.paths.isEmpty() ? QString{} : shortened(approval.target, 500),
+                            approval.reason}),
         .status = EngineState::tr("Review…"),
         .note =
             EngineState::tr("Denied automatically at %1").arg(Wording::moment(approval.expiresAt))};

@@ -25,7 +25,7 @@ Status cellOf(const AuditEvent& event, int column)
     case EventModel::ActionColumn:
         return {.word = Wording::action(event.action), .tone = Token::Text};
     case EventModel::TargetColumn:
-        return {.word = shortened(event.target, 500), .tone = Token::Text};
+        return {.word = Wording::target(event), .tone = Token::Text};
     default:
         return Wording::result(event);
     }

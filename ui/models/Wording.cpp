@@ -4,6 +4,11 @@
 #include <QLocale>
 
 namespace cordon::ui {
+namespace {
+
+constexpr int maxNameLength = 80;
+
+} // namespace
 
 Status Wording::state(const Sandbox& sandbox)
 {
@@ -71,6 +76,12 @@ Status Wording::result(const AuditEvent& event)
         return {tr("Blocked"), "blocked", Token::Danger};
     if (event.approvalStatus == "expired")
         return {tr("Expired"), "clock", Token::Warning};
+    if (event.action == "config.outside_change")
+        return {tr("Changed"), "warning", Token::Warning,
+                tr("A protected file changed during the run, and not through the sandbox.")};
+    if (event.action == "undo.loss")
+        return {tr("Not kept"), "warning", Token::Warning,
+                tr("Cordon could not keep what it needs to undo this.")};
     if (event.status == "denied")
         return {tr("Denied"), "blocked", Token::Danger};
     if (event.status == "failed")
@@ -117,6 +128,13 @@ QString Wording::action(const QString& action)
         {"file.link", QT_TRANSLATE_NOOP("Wording", "Create link")},
         {"file.chmod", QT_TRANSLATE_NOOP("Wording", "Set permissions")},
         {"file.touch", QT_TRANSLATE_NOOP("Wording", "Set file time")},
+        {"file.read", QT_TRANSLATE_NOOP("Wording", "Read watched file")},
+        {"file.delete_many", QT_TRANSLATE_NOOP("Wording", "Delete many files")},
+        {"file.delete_history", QT_TRANSLATE_NOOP("Wording", "Delete history")},
+        {"changes.undo", QT_TRANSLATE_NOOP("Wording", "Undo changes")},
+        {"undo.loss", QT_TRANSLATE_NOOP("Wording", "Save for undo")},
+        {"config.digest", QT_TRANSLATE_NOOP("Wording", "Hash protected files")},
+        {"config.outside_change", QT_TRANSLATE_NOOP("Wording", "Outside change")},
         {"network.connect", QT_TRANSLATE_NOOP("Wording", "Connect")},
         {"approval.request", QT_TRANSLATE_NOOP("Wording", "Ask approval")},
         {"approval.approve", QT_TRANSLATE_NOOP("Wording", "Allow request")},
@@ -131,11 +149,67 @@ QString Wording::action(const QString& action)
     return names.contains(action) ? tr(names[action]) : action;
 }
 
-QString Wording::requestPattern(const Approval& approval)
+RequestWords Wording::request(const Approval& approval)
 {
-    if (approval.action == "network.connect")
-        return tr("%1 wants to connect to %2.");
-    return tr("%1 needs your approval for %2.");
+    const QString& action = approval.action;
+    const QString once = tr("Allow once");
+    if (action == "network.connect") {
+        return {tr("%1 wants to connect to %2."), approval.target, "globe",
+                tr("%Ln connection(s) held. Nothing was sent.", nullptr, approval.waiting), once};
+    }
+    const int files = approval.fileCount();
+    const QString name =
+        files > 1 ? tr("%Ln file(s)", nullptr, files)
+                  : shortened(approval.target.section('/', -1, -1, QString::SectionSkipEmpty),
+                              maxNameLength);
+    if (action == "file.write") {
+        return {
+            tr("%1 wants to change %2."), name, "file",
+            tr("This change is not in your folder yet. Allow writes it there; Deny rolls it back."),
+            tr("Allow this change")};
+    }
+    if (action == "file.delete") {
+        return {tr("%1 wants to delete %2."), name, "trash",
+                tr("The file stays unless you allow this."), once};
+    }
+    if (action == "file.chmod") {
+        return {tr("%1 wants to change the permissions of %2."), name, "lock",
+                tr("They stay as they are unless you allow this."), once};
+    }
+    if (action == "file.delete_many") {
+        return {tr("%1 is deleting or overwriting many files in the folder %2."),
+                name,
+                "trash",
+                tr("The next one is held. Allow lets the agent go on; Deny keeps the files that "
+                   "remain."),
+                tr("Allow the rest"),
+                Token::Danger};
+    }
+    if (action == "file.delete_history") {
+        return {tr("%1 wants to delete %2."),
+                tr("a part of the repository’s history"),
+                "trash",
+                tr("Commits that exist nowhere else could be lost. Deny keeps them."),
+                tr("Allow the deletion"),
+                Token::Danger};
+    }
+    return {tr("%1 needs your approval for %2."),
+            shortened(approval.target, maxNameLength),
+            "shield",
+            tr("Nothing happens until you answer."),
+            once,
+            Token::Accent,
+            false};
+}
+
+QString Wording::target(const AuditEvent& event)
+{
+    const QString target = shortened(event.target, 500);
+    if (event.renamedFrom.isEmpty())
+        return target;
+    const bool sameFolder = event.renamedFrom.section('/', 0, -2) == target.section('/', 0, -2);
+    return shortened(event.renamedFrom, 500) + QStringLiteral(u" → ")
+           + (sameFolder ? target.section('/', -1) : target);
 }
 
 QString Wording::moment(const QDateTime& time)

@@ -15,6 +15,23 @@ struct Status {
     QString explanation;
 };
 
+/// How a request is put to the user.
+struct RequestWords {
+    /// A sentence in which %1 stands for the sandbox and %2 for `subject`.
+    QString pattern;
+    /// The target in short.
+    QString subject;
+    QString icon;
+    /// What is held, and what each answer does.
+    QString effect;
+    /// The label of the button that allows it once.
+    QString allow;
+    /// Danger where a yes destroys much.
+    Token tone = Token::Accent;
+    /// If not, `pattern` does not say what the action is.
+    bool isKnown = true;
+};
+
 /// The API's names in the user's words. A name from a newer engine is shown as it is.
 class Wording {
     Q_DECLARE_TR_FUNCTIONS(Wording)
@@ -25,8 +42,9 @@ public:
     [[nodiscard]] static Status result(const AuditEvent& event);
     [[nodiscard]] static Status source(const AuditEvent& event);
     [[nodiscard]] static QString action(const QString& action);
-    /// A sentence in which %1 stands for the sandbox and %2 for the target.
-    [[nodiscard]] static QString requestPattern(const Approval& approval);
+    [[nodiscard]] static RequestWords request(const Approval& approval);
+    /// An event's target on one line.
+    [[nodiscard]] static QString target(const AuditEvent& event);
     /// The time of day, or the date too if that is not today.
     [[nodiscard]] static QString moment(const QDateTime& time);
 };

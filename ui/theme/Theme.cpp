@@ -123,6 +123,15 @@ QColor color(Token token)
     return color(token, dark ? Scheme::Dark : Scheme::Light);
 }
 
+QColor wash(Token token)
+{
+    const QColor ground = color(Token::Surface);
+    const QColor tint = color(token);
+    const auto mix = [](int much, int little) { return (much * 89 + little * 11) / 100; };
+    return {mix(ground.red(), tint.red()), mix(ground.green(), tint.green()),
+            mix(ground.blue(), tint.blue())};
+}
+
 QFont fontFor(Type type)
 {
     QFont body = QApplication::font();

@@ -30,6 +30,9 @@ enum class Type { Caption, Body, Strong, Section, Title, Figure, Code };
 /// In the scheme that the application wears.
 [[nodiscard]] QColor color(Token token);
 
+/// The surface with a hint of this token, as a ground for text in it.
+[[nodiscard]] QColor wash(Token token);
+
 /// Scaled from the desktop's own fonts.
 [[nodiscard]] QFont fontFor(Type type);
 

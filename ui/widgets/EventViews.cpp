@@ -129,14 +129,18 @@ void EventDetail::setEvent(const AuditEvent& event)
     const Status kind = Wording::violation(event.violation);
     const Status source = Wording::source(event);
     m_title->setText(blocked ? kind.word : Wording::action(event.action));
-    m_result->setStatus(Wording::result(event));
-    m_explanation->setText(kind.explanation);
-    m_explanation->setVisible(!kind.explanation.isEmpty());
+    const Status result = Wording::result(event);
+    m_result->setStatus(result);
+    m_explanation->setText(blocked ? kind.explanation : result.explanation);
+    m_explanation->setVisible(!m_explanation->text().isEmpty());
     m_origin->setText(source.explanation);
     m_origin->setVisible(event.reportedByGuest);
     const QDateTime time = event.time.toLocalTime();
     m_facts->set({
+        {tr("Action"), blocked ? Wording::action(event.action) : QString{}},
+        {tr("Request"), Wording::action(event.requested)},
         {tr("Target"), shortened(event.target, 4096), Type::Code},
+        {tr("Former name"), shortened(event.renamedFrom, 4096), Type::Code},
         {event.status == "success" ? tr("Outcome") : tr("Reason"), shortened(event.output, 1000)},
         {tr("Process, as the guest reports it"), shortened(event.process, 1000), Type::Code},
         {tr("Answered by"), event.approvalBy},
