@@ -110,6 +110,29 @@ try {
     return {};
 }
 
+void sayChanges(const Json& sandbox)
+try {
+    const Json summary =
+        connectToEngine().call("changes.list", {{"sandbox", sandbox.at("id")}, {"summary", true}});
+    const std::string name = sandbox.at("name");
+    std::vector<std::string> counts;
+    for (const char* kind : {"created", "changed", "deleted", "renamed", "flagged"}) {
+        if (const Json& count = summary.at("counts").at(kind); count != 0)
+            counts.push_back(dumpJson(count) + ' ' + kind);
+    }
+    if (!counts.empty())
+        say("files: " + join(counts, ", ") + "; see `cordon changes " + name + "`, or `cordon undo "
+            + name + '`');
+    for (const Json& found : summary.at("smuggled")) {
+        say("warning: the protected " + printable(found.at("path").get<std::string>())
+            + " was changed in " + printable(found.at("where").get<std::string>())
+            + "; a checkout would write it");
+    }
+} catch (const Error& error) {
+    // The command's own status is what matters now.
+    say(std::string{"cannot list the changes: "} + error.what());
+}
+
 void sayOutcome(const Json& last, const std::string& failure)
 {
     const std::string name = last.at("name");
@@ -117,6 +140,7 @@ void sayOutcome(const Json& last, const std::string& failure)
         say(name + " stopped: " + last["end_reason"].get<std::string>());
     else if (!failure.empty())
         say(failure);
+    sayChanges(last);
     if (const int count = last.at("violations"); count > 0) {
         say(std::to_string(count) + (count == 1 ? " action was" : " actions were")
             + " blocked; see `cordon audit list --violations --sandbox " + name + '`');

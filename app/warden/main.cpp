@@ -20,8 +20,13 @@ try {
     umask(0);
     // File names are compared in any letter case, by the C library's tables.
     std::vector<FolderAccess> folders{{"/usr/lib/locale", false}};
-    for (const Share& share : plan.shares)
+    for (const Share& share : plan.shares) {
         folders.push_back({share.host, share.writable});
+        for (const std::string& own : {share.scratch, share.journal}) {
+            if (!own.empty())
+                folders.push_back({own, true});
+        }
+    }
     confine(folders);
 
     Loop loop;

@@ -126,10 +126,10 @@ public:
         notify(*prompt, isNew);
     }
 
-    void withdraw(const std::string& sandboxId, const std::string& why)
+    void withdraw(const std::string& sandboxId, const std::string& why, const Picker& only)
     {
         for (const PromptPtr& prompt : m_open) {
-            if (prompt->shown.sandboxId != sandboxId)
+            if (prompt->shown.sandboxId != sandboxId || (only && !only(prompt->shown)))
                 continue;
             prompt->withdrawn = why;
             if (!prompt->answer)
@@ -353,9 +353,9 @@ void Approvals::ask(ApprovalRequest request, OnAnswer onAnswer)
     m_state->ask(std::move(request), std::move(onAnswer));
 }
 
-void Approvals::withdraw(const std::string& sandboxId, const std::string& why)
+void Approvals::withdraw(const std::string& sandboxId, const std::string& why, const Picker& only)
 {
-    m_state->withdraw(sandboxId, why);
+    m_state->withdraw(sandboxId, why, only);
 }
 
 std::vector<PendingApproval> Approvals::pending() const

@@ -95,8 +95,9 @@ public:
 
     /// `onAnswer` runs once, when the answer is durable. Past a limit, it is Denied at once.
     void ask(ApprovalRequest request, std::function<void(const Answer&)> onAnswer);
-    /// Expires the sandbox's pending requests.
-    void withdraw(const std::string& sandboxId, const std::string& why);
+    /// Expires the sandbox's pending requests, or those of them that `only` picks.
+    using Picker = std::function<bool(const PendingApproval&)>;
+    void withdraw(const std::string& sandboxId, const std::string& why, const Picker& only = {});
 
     /// Oldest first.
     [[nodiscard]] std::vector<PendingApproval> pending() const;

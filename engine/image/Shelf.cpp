@@ -111,7 +111,8 @@ Fd Shelf::lock(const Progress& progress) const
     makePrivateFolder(m_cache);
     Path folder = m_cache;
     for (const Path& part : m_folder.lexically_relative(m_cache)) {
-        if (!fs::exists(folder /= part))
+        folder /= part;
+        if (!fs::exists(folder))
             setMode(makePrivateFolder(folder), readableFolder);
     }
     const Path file = m_folder / "lock";

@@ -87,7 +87,7 @@ std::string microVmXml(const GuestSpec& spec, std::optional<std::uint64_t> emula
 {
     const bool emulated = emulatedCounterKilohertz.has_value();
     pugi::xml_document document;
-    const pugi::xml_node domain = add(document, "domain", {{"type", emulated ? "qemu" : "kvm"}});
+    const pugi::xml_node domain = add(document.root(), "domain", {{"type", emulated ? "qemu" : "kvm"}});
     add(domain, "name", {}, spec.name);
     add(domain, "memory", {{"unit", "MiB"}}, std::to_string(mebibytesFor(spec.memoryBytes)));
     add(domain, "vcpu", {}, std::to_string(spec.cpus));

@@ -2,6 +2,8 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
+#include "engine/undo/Fingerprints.h"
+#include "engine/undo/UndoStore.h"
 
 #include <sys/mman.h>
 
@@ -24,6 +26,24 @@ ProcessId startWarden(const Plan& plan, const Path& socket, const StartedGuest& 
                                     {ConsoleFd, guest.console.get()}},
                     .detached = true}}
         .id();
+}
+
+/// Gives each share the folders in which its gate keeps what is not the host's, and what undo
+/// needs.
+Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
+{
+    beginUndoRecord(paths, record.subject(), record.spec.workspace, record.policy->limits.undoAge);
+    std::size_t others = 0;
+    for (Share& share : plan.shares) {
+        const bool isWorkspace = share.guest[0] == plan.folder;
+        if (share.own || (!share.writable && !isWorkspace))
+            continue;
+        const std::size_t number = isWorkspace ? 0 : ++others;
+        share.scratch = makePrivateFolder(SandboxPlaces{paths, record.id}.folder / "shares"
+                                          / std::to_string(number));
+        share.journal = undoFolder(paths, record.id, number, share.host);
+    }
+    return plan;
 }
 
 } // namespace
@@ -63,9 +83,20 @@ void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, c
                                       .output = agent.version});
         }
     }
+    const Plan placed = withOwnFolders(plan, paths, record);
+    std::ranges::move(fingerprint(paths, record, false), std::back_inserter(launched.setUp));
     const StartedGuest guest = runtime.start(spec, progress);
     launched.guestProcesses = guest.ref.processes;
-    launched.warden = startWarden(plan, places.wardenSocket, guest);
+    launched.warden = startWarden(placed, places.wardenSocket, guest);
+}
+
+std::vector<Event> fingerprint(const Paths& paths, const SandboxRecord& record, bool atEnd)
+{
+    // It may outlive its link, and the last look must come after its last change.
+    if (const auto warden = atEnd && record.warden ? Process::find(*record.warden) : std::nullopt)
+        warden->kill();
+    return recordProtectedFiles(paths, record.subject(), record.spec.workspace,
+                                record.policy->files.locked, atEnd);
 }
 
 void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record, bool erase)
@@ -79,7 +110,7 @@ void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record
     if (!erase)
         return;
     // The record goes last, so that an interrupted removal is taken up again.
-    for (const char* disk : {"disk", "disk.img"})
+    for (const char* disk : {"disk", "disk.img", "shares"})
         removeTree(places.folder / disk);
     removeTree(places.folder);
 }

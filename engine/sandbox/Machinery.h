@@ -23,7 +23,7 @@ struct SandboxPlaces {
 
 /// What a launch has made so far, even if it then fails.
 struct Launched {
-    /// Of an image that was built or an agent that was installed on the way.
+    /// Of the protected files, and of an image or an agent that had to be fetched.
     std::vector<Event> setUp;
     std::vector<ProcessId> guestProcesses;
     std::optional<ProcessId> warden;
@@ -33,6 +33,10 @@ struct Launched {
 /// and its warden.
 void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
             const Progress& progress, Launched& launched);
+
+/// The events that say how the protected files stand, and at the end what changed them.
+[[nodiscard]] std::vector<Event> fingerprint(const Paths& paths, const SandboxRecord& record,
+                                             bool atEnd);
 
 /// Ends the warden and the guest, and removes the sockets. With `erase`, the disk and record too.
 void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record, bool erase);

@@ -61,7 +61,8 @@ private:
     void onReady();
     void watchLifetime();
     void beginStop(Source by, const std::string& reason, Duration grace);
-    void conclude(std::optional<std::string> failure);
+    void conclude(const std::optional<std::string>& failure);
+    void recordEnd(const std::optional<std::string>& failure);
     void onDismantled(const Error* failure);
 
     void setState(SandboxState state);

@@ -145,14 +145,33 @@ void Sandbox::beginStop(Source by, const std::string& reason, Duration grace)
                           [](const Error*) {});
 }
 
-void Sandbox::conclude(std::optional<std::string> failure)
+void Sandbox::conclude(const std::optional<std::string>& failure)
 {
     if (std::exchange(m_concluding, true))
         return;
     m_deadline.cancel();
     m_warden.reset();
     m_services.approvals.withdraw(m_record.id, "the sandbox stopped");
+    if (!m_record.isUp() && m_record.state != SandboxState::Stopping) {
+        recordEnd(failure);
+        return;
+    }
+    setState(SandboxState::Stopping);
+    const auto events = std::make_shared<std::vector<Event>>();
+    m_services.worker.run([paths = m_services.paths, record = m_record,
+                           events] { *events = fingerprint(paths, record, true); },
+                          m_lifetime.guard([this, events, failure](const Error* problem) {
+                              if (problem != nullptr)
+                                  spdlog::error("sandbox {}: {}", m_record.spec.name,
+                                                problem->what());
+                              for (const Event& event : *events)
+                                  m_services.audit.append(event);
+                              recordEnd(failure);
+                          }));
+}
 
+void Sandbox::recordEnd(const std::optional<std::string>& failure)
+{
     const SandboxState before = m_record.state;
     if (failure)
         m_record.endReason = *failure;

@@ -15,6 +15,18 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t maxDeparted = 256;
 
+std::string wordsFor(const std::string& action)
+{
+    static const std::map<std::string, std::string> words{
+        {"network.connect", "connect to"},
+        {"file.write", "change the protected"},
+        {"file.delete", "delete"},
+        {"file.chmod", "change the mode of"},
+        {"file.delete_many", "go on deleting or overwriting many files in"},
+        {"file.delete_history", "delete git's history, starting with"}};
+    return words.contains(action) ? words.at(action) : action;
+}
+
 bool answersTo(const SandboxRecord& record, const std::string& nameOrId)
 {
     return record.spec.name == nameOrId || record.id == nameOrId;
@@ -154,12 +166,15 @@ void Sandboxes::announce(const PendingApproval& approval)
     if (sandbox == nullptr)
         return;
     const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
-    const std::string what = approval.action == "network.connect" ? "connect to" : approval.action;
+    const std::string what = wordsFor(approval.action);
     const std::string sentence = sandbox->record().spec.name + " wants to " + what + ' '
                                  + approval.resourceName + ", and waits "
                                  + std::to_string(left.count()) + " s for your answer.";
-    const std::string advice = "`cordon approve " + approval.id + "` or `cordon deny " + approval.id
-                               + "`. Or open cordon-gui.";
+    const std::string reading = approval.request.detail.empty()
+                                    ? ""
+                                    : "`cordon approvals " + approval.id + "` for the diff, then ";
+    const std::string advice = reading + "`cordon approve " + approval.id + "` or `cordon deny "
+                               + approval.id + "`. Or open cordon-gui.";
     sandbox->notice(sentence + "\n  In another terminal: " + advice);
     // A detached sandbox has no terminal. A notification's title is plain text, unlike its body.
     if (const auto program = findProgram("notify-send")) {

@@ -94,6 +94,7 @@ std::optional<Path> commonGitFolder(const Path& workspace)
 Share protectedShare(const Path& host, const Path& guest, bool writable, const Policy& policy)
 {
     Share share{host, {guest}, writable, false, policy.files.locked, policy.files.hidden};
+    share.watched = policy.files.watched;
     // The next run would obey the one and run the other.
     std::vector<Path> obeyed = policy.sourceFiles;
     for (const char* program :
@@ -146,13 +147,15 @@ Path checkedWorkspace(const Paths& paths, const Path& workspace)
 std::vector<Share> planShares(const Paths& paths, const Spec& spec, const Project& project,
                               const Policy& policy, const std::string& hooksPath)
 {
-    std::vector<Share> shares{protectedShare(spec.workspace, spec.workspace, true, policy)};
+    std::vector<Share> shares{
+        protectedShare(spec.workspace, spec.workspace, !policy.files.readOnly, policy)};
+    shares[0].privatePaths = policy.files.privatePaths;
     shares[0].hooksPath = hooksPath;
     if (const auto common = commonGitFolder(spec.workspace)) {
         const Path folder = checkedFolder(paths, *common, "the worktree's git folder");
         shares.push_back({.host = folder,
                           .guest = {folder},
-                          .writable = true,
+                          .writable = !policy.files.readOnly,
                           .hooksPath = Path{hooksPath}.is_absolute() ? hooksPath : ""});
     }
     const auto takesAlias = [](const Share& share) { return isWithin(share.host, workspaceAlias); };

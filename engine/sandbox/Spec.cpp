@@ -32,7 +32,7 @@ bool given(const Json& params, const char* key)
 }
 
 template <typename Value>
-Value member(const Json& params, const char* key, Value otherwise = {})
+Value member(const Json& params, const char* key, const Value& otherwise = {})
 try {
     return given(params, key) ? params[key].get<Value>() : otherwise;
 } catch (const Json::exception&) {

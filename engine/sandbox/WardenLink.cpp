@@ -9,6 +9,7 @@ namespace {
 
 /// Each start of a sandbox has a warden that counts its records from one.
 constexpr int recordNumberBits = 40;
+constexpr std::size_t maxRememberedAnswers = 256;
 
 Violation violationNamed(const std::string& name)
 {
@@ -24,7 +25,7 @@ Event eventFrom(const Json& reported, const SandboxRecord& record)
 {
     const std::string action = reported.at("action");
     if (!action.starts_with("file.") && !action.starts_with("process.")
-        && action != "guest.protocol")
+        && action != "guest.protocol" && action != "undo.loss")
         throw Error{ErrorCode::Forbidden, "a warden may not record " + action};
     const Violation violation = violationNamed(reported.value("violation", ""));
     const std::uint64_t number = reported.at("number");
@@ -117,14 +118,28 @@ void WardenLink::serve(const Call& call)
         report(call);
     else if (call.method() == "connect")
         connect(call);
+    else if (call.method() == "ask")
+        ask(call);
+    else if (call.method() == "withdraw")
+        withdraw(call);
     else
         call.failUnknownMethod();
 }
 
 void WardenLink::report(const Call& call)
 {
-    for (const Json& reported : call.params().at("events"))
-        m_services.audit.append(eventFrom(reported, m_record));
+    for (const Json& reported : call.params().at("events")) {
+        Event event = eventFrom(reported, m_record);
+        const auto answer =
+            std::ranges::find(m_answers, reported.value("approval", "none"), &Answer::id);
+        if (answer != m_answers.end()) {
+            event.approvalStatus = answer->status;
+            event.approvalBy = answer->by;
+            event.approvalTime = answer->time;
+            event.traceId = answer->traceId;
+        }
+        m_services.audit.append(std::move(event));
+    }
     const auto status = call.params().contains("status")
                             ? std::optional{statusFrom(call.params()["status"])}
                             : std::nullopt;
@@ -133,6 +148,42 @@ void WardenLink::report(const Call& call)
         if (status)
             onStatus(*status);
     }));
+}
+
+void WardenLink::ask(const Call& call)
+{
+    const Json& question = call.params();
+    const std::string action = question.at("action");
+    if (!action.starts_with("file.") || m_record.spec.denyOnAsk)
+        throw Error{ErrorCode::Forbidden, "a warden may not ask for " + action};
+    m_services.approvals.ask(
+        {.subject = m_record.subject(),
+         .action = action,
+         .resourceType = question.at("type"),
+         .resourceName = question.at("name"),
+         .reason = question.at("reason"),
+         .scopes = {Scope::Once},
+         .timeout = m_record.policy->limits.approvalTimeout,
+         .detail = question.at("detail")},
+        m_lifetime.guard([this, call](const Answer& answer) {
+            m_answers.push_front(answer);
+            m_answers.resize(std::min(m_answers.size(), maxRememberedAnswers));
+            const std::string words = answer.reason.empty() ? "" : " (" + answer.reason + ')';
+            call.reply({{"approved", answer.status == ApprovalStatus::Approved},
+                        {"id", answer.id},
+                        {"reason",
+                         (answer.by.empty() ? "no approval came" : "the user denied it") + words}});
+        }));
+}
+
+void WardenLink::withdraw(const Call& call)
+{
+    const std::string action = call.params().at("action");
+    const std::string name = call.params().at("name");
+    m_services.approvals.withdraw(
+        m_record.id, "the content changed", [&](const PendingApproval& approval) {
+            return approval.action == action && approval.resourceName == name;
+        });
 }
 
 void WardenLink::connect(const Call& call)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/approvals/Approvals.h"
 #include "engine/rpc/Peer.h"
 #include "engine/sandbox/Record.h"
 #include "engine/sandbox/Services.h"
@@ -20,8 +21,8 @@ struct WardenStatus {
 };
 
 /// The daemon's end of its link to a warden. A warden reads hostile input, so it is believed no
-/// more than it must be: it can ask for a connection and record its own sandbox's doings, and
-/// nothing else.
+/// more than it must be: it can ask for a connection or about files, and record its own sandbox's
+/// doings, and nothing else.
 class WardenLink {
 public:
     struct Handlers {
@@ -45,11 +46,15 @@ private:
     void serve(const Call& call);
     void report(const Call& call);
     void connect(const Call& call);
+    void ask(const Call& call);
+    void withdraw(const Call& call);
     void run(bool main, CommandSpec command, Fd client);
 
     SandboxServices& m_services;
     const SandboxRecord& m_record;
     Handlers m_handlers;
+    /// The latest, so that an event can name its approval without the warden saying how it ended.
+    std::deque<Answer> m_answers;
     Peer m_peer;
     Lifetime m_lifetime;
 };

@@ -24,7 +24,11 @@ CommandRelay::CommandRelay(Loop& loop, Channel channel, std::string_view spawn, 
                                  fromGuest(*packet);
                              settle();
                          },
-                     .onClosed = [this] { fail("the guest dropped the command"); }});
+                     .onClosed =
+                         [this] {
+                             if (!m_status)
+                                 end("the guest dropped the command");
+                         }});
 }
 
 void CommandRelay::attach(Fd socket, bool owner)
@@ -47,10 +51,11 @@ void CommandRelay::notice(const std::string& text)
         broadcast(encodePacket(Session::Notice, text));
 }
 
-void CommandRelay::fail(const std::string& reason)
+void CommandRelay::end(const std::string& reason)
 {
-    if (!m_status)
-        finish(encodePacket(Session::Failure, reason));
+    finish(m_status
+               ? encodePacket(Session::Exit, encodeNumber(static_cast<std::uint32_t>(*m_status)))
+               : encodePacket(Session::Failure, reason));
 }
 
 void CommandRelay::fromGuest(const Packet& packet)
@@ -67,13 +72,10 @@ void CommandRelay::fromGuest(const Packet& packet)
     } else if (type == Session::InputTaken) {
         confirmInput(takeNumber(payload));
     } else if (type == Session::Exit) {
-        const std::uint32_t status = takeNumber(payload) & 0xff;
-        m_status = status;
-        m_handlers.onExit(*m_status, m_lifetime.guard([this, status] {
-            finish(encodePacket(Session::Exit, encodeNumber(status)));
-        }));
+        m_status = takeNumber(payload) & 0xff;
+        m_handlers.onExit(*m_status, m_lifetime.guard([this] { end({}); }));
     } else if (type == Session::Failure) {
-        fail("the guest says: " + printable(payload.substr(0, maxReasonBytes)));
+        end("the guest says: " + printable(payload.substr(0, maxReasonBytes)));
     } else {
         throw Error{ErrorCode::Protocol,
                     "a command's packet is of a type that only the host sends"};
@@ -127,6 +129,10 @@ void CommandRelay::forward(Client& client, const Packet& packet)
     if (!valid)
         throw Error{ErrorCode::Protocol, "the client sent a malformed packet, or too much input"};
     m_channel.write(encodePacket(type, packet.payload));
+    // The command has exited, and the user will not wait for what still holds its end up.
+    if (m_status
+        && (type == Session::Signal || (type == Session::Input && packet.payload == "\x03")))
+        end({});
 }
 
 void CommandRelay::drop(Place client)

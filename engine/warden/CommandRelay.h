@@ -26,8 +26,8 @@ public:
 
     void attach(Fd socket, bool owner);
     void notice(const std::string& text);
-    /// Ends the sessions with no status, unless the command has ended.
-    void fail(const std::string& reason);
+    /// Ends the sessions now: with the status if the command has exited, else with `reason`.
+    void end(const std::string& reason);
 
 private:
     struct Client {

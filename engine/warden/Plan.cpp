@@ -6,9 +6,11 @@
 
 namespace cordon {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, own, locked, hidden, hooksPath)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, memoryBytes,
-                                   cpus, environment, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, own, locked, hidden, hooksPath,
+                                   watched, privatePaths, scratch, journal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
+                                   limitsWrites, writeBudget, undoBytes, memoryBytes, cpus,
+                                   environment, folder)
 
 std::string encodePlan(const Plan& plan)
 {

@@ -22,6 +22,11 @@ struct Share {
     std::vector<std::string> locked;
     std::vector<std::string> hidden;
     std::string hooksPath;
+    std::vector<std::string> watched;
+    std::vector<std::string> privatePaths;
+    /// Folders of the sandbox's own, or empty: for what is staged or private, and for undo.
+    std::string scratch;
+    std::string journal;
 };
 
 struct Plan {
@@ -32,6 +37,12 @@ struct Plan {
     std::map<std::string, std::string> files;
     bool sudo = false;
     bool container = false;
+    /// Whether a request may wait for the user.
+    bool asks = false;
+    bool strict = false;
+    bool limitsWrites = false;
+    std::uint64_t writeBudget = 0;
+    std::uint64_t undoBytes = 0;
     std::uint64_t memoryBytes = 0;
     unsigned cpus = 0;
     /// For every command.

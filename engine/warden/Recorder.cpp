@@ -2,8 +2,9 @@
 
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
-#include "engine/files/FileGate.h"
+#include "engine/files/FileEvent.h"
 #include "engine/warden/DaemonLink.h"
+#include "engine/warden/Plan.h"
 #include "engine/wire/Protocol.h"
 
 namespace cordon {
@@ -14,12 +15,17 @@ constexpr std::size_t maxProcessBytes = 300;
 
 } // namespace
 
-void Recorder::fileEvent(const Path& shareRoot, const FileEvent& event)
+void Recorder::fileEvent(const Share& share, const FileEvent& event)
 {
+    const Path shareRoot = share.host;
     const auto onHost = [&](const std::string& path) {
         return validUtf8((path.empty() ? shareRoot : shareRoot / path).native());
     };
     Json params = Json::object();
+    if (event.step != 0) {
+        params["step"] = event.step;
+        params["share"] = std::stoi(Path{share.journal}.filename());
+    }
     if (event.created)
         params["created"] = true;
     if (event.verb == "rename")
@@ -38,7 +44,17 @@ void Recorder::fileEvent(const Path& shareRoot, const FileEvent& event)
         record["violation"] = tampering ? "config_tamper" : "file_write";
         record["output"] = validUtf8(event.reason);
     }
+    if (!event.approval.empty())
+        record["approval"] = event.approval;
     m_daemon.record(std::move(record));
+}
+
+void Recorder::undoLoss(const Share& share, const std::string& path, const std::string& why)
+{
+    m_daemon.record({{"action", "undo.loss"},
+                     {"type", "file"},
+                     {"name", validUtf8((Path{share.host} / path).native())},
+                     {"output", validUtf8(why)}});
 }
 
 void Recorder::guestReport(const Packet& report)

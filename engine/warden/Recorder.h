@@ -9,13 +9,15 @@ namespace cordon {
 
 class DaemonLink;
 struct FileEvent;
+struct Share;
 
 /// Words what happens in a sandbox as records for the log.
 class Recorder {
 public:
     explicit Recorder(DaemonLink& daemon) : m_daemon{daemon} {}
 
-    void fileEvent(const Path& shareRoot, const FileEvent& event);
+    void fileEvent(const Share& share, const FileEvent& event);
+    void undoLoss(const Share& share, const std::string& path, const std::string& why);
     /// Throws on one that is malformed.
     void guestReport(const Packet& report);
     void commandEnded(const std::string& program, int status);

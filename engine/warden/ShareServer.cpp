@@ -1,14 +1,26 @@
 #include "engine/warden/ShareServer.h"
 
+#include "engine/journal/UndoJournal.h"
+#include "engine/warden/DaemonLink.h"
+
 namespace cordon {
 namespace {
 
 constexpr std::size_t maxQueuedBytes = 1 << 20;
 constexpr std::size_t maxWaitingBytes = 4 << 20;
 
-FileGate::Settings settingsFor(const Share& share)
+FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
 {
-    FileGate::Settings settings{share.host, share.writable, {}, share.hooksPath};
+    FileGate::Settings settings{.root = share.host,
+                                .writable = share.writable,
+                                .hooksPath = share.hooksPath,
+                                .scratch = share.scratch,
+                                .privatePaths = share.privatePaths,
+                                .watched = share.watched,
+                                .asks = plan.asks,
+                                .strict = plan.strict,
+                                .writeBudget = plan.limitsWrites ? &plan.writeBudget : nullptr,
+                                .journal = journal};
     if (!share.own)
         settings.protectedPaths.emplace(share.locked, share.hidden);
     return settings;
@@ -16,9 +28,14 @@ FileGate::Settings settingsFor(const Share& share)
 
 } // namespace
 
-ShareServer::ShareServer(Loop& loop, const Share& share, Handlers handlers)
-    : m_handlers{std::move(handlers)}, m_recorded{!share.own},
-      m_gate{settingsFor(share),
+ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share& share,
+                         Handlers handlers)
+    : m_daemon{daemon}, m_share{share}, m_handlers{std::move(handlers)},
+      m_journal{share.journal.empty()
+                    ? nullptr
+                    : std::make_unique<UndoJournal>(share.host, share.journal, plan.undoBytes,
+                                                    m_handlers.onLoss)},
+      m_gate{settingsFor(plan, share, m_journal.get()),
              {.send =
                   [this](std::string_view message) {
                       // Only invalidations can get this far behind, and the caches expire anyway.
@@ -27,9 +44,10 @@ ShareServer::ShareServer(Loop& loop, const Share& share, Handlers handlers)
                   },
               .onEvent =
                   [this](const FileEvent& event) {
-                      if (m_recorded || event.outcome != FileEvent::Outcome::Done)
+                      if (!m_share.own || event.outcome != FileEvent::Outcome::Done)
                           m_handlers.onEvent(event);
-                  }}}
+                  }}},
+      m_stage{loop, daemon, m_gate, share.host}, m_asker{daemon}
 {
     if (m_gate.changesDescriptor() >= 0) {
         m_hostChanges.emplace(loop, m_gate.changesDescriptor());
@@ -52,32 +70,53 @@ void ShareServer::serve(Channel channel)
 
 void ShareServer::resume()
 {
+    if (!m_daemon.present())
+        m_asker.withdraw();
     if (m_channel && !m_waiting.empty())
         pump();
+    m_stage.update();
 }
 
 void ShareServer::pump()
 {
     const auto hasRoom = [this] { return m_channel->queued() < maxQueuedBytes; };
-    while (hasRoom() && !m_waiting.empty() && m_handlers.gatesOpen()) {
-        const std::string request = std::move(m_waiting.front());
+    while (hasRoom() && !m_waiting.empty() && takesChanges() && tryServing(m_waiting.front())) {
+        m_waitingBytes -= m_waiting.front().size();
         m_waiting.pop_front();
-        m_waitingBytes -= request.size();
-        m_gate.serve(request);
     }
     const auto takesMore = [&] { return hasRoom() && m_waitingBytes < maxWaitingBytes; };
     while (const auto request = takesMore() ? m_requests.next() : std::nullopt) {
-        if (mayServe(*request))
-            m_gate.serve(*request);
-        else
+        const bool mustWait =
+            m_gate.needsRecord(*request) && !(m_waiting.empty() && takesChanges());
+        if (mustWait || !tryServing(*request))
             m_waitingBytes += m_waiting.emplace_back(*request).size();
     }
     m_channel->setReading(takesMore());
+    m_stage.update();
 }
 
-bool ShareServer::mayServe(std::string_view request) const
+bool ShareServer::takesChanges() const
 {
-    return !FileGate::changesHost(request) || (m_waiting.empty() && m_handlers.gatesOpen());
+    return !m_asker.waits() && m_handlers.gatesOpen();
+}
+
+bool ShareServer::tryServing(std::string_view request)
+{
+    const auto question = m_gate.serve(request);
+    if (!question)
+        return true;
+    const bool whole = question->path.empty();
+
+    m_asker.ask({question->action,
+                 whole ? "folder" : "file",
+                 whole ? m_share.host : (Path{m_share.host} / question->path).native(),
+                 question->reason,
+                 {}},
+                [this, asked = *question](const Asker::Answer& answer) {
+                    m_gate.answer(asked, answer.approved, answer.approval);
+                    m_handlers.onAnswered();
+                });
+    return false;
 }
 
 void ShareServer::watchHost()

@@ -1,39 +1,51 @@
 #pragma once
 
-#include "engine/files/FileGate.h"
 #include "engine/warden/Plan.h"
+#include "engine/warden/StageKeeper.h"
 #include "engine/wire/Mux.h"
 
 namespace cordon {
 
-/// Runs one share's file gate on a channel. While the gates are closed, the guest can still read;
-/// its changes wait, in order.
+/// Runs one share's file gate on a channel. While the gates are closed or the user is being asked,
+/// the guest can still read; its changes wait, in order.
 class ShareServer {
 public:
     struct Handlers {
         std::function<bool()> gatesOpen;
         std::function<void(const FileEvent&)> onEvent;
+        /// resume() is due.
+        Callback onAnswered;
+        /// Something cannot be kept for undo.
+        std::function<void(const std::string& path, const std::string& why)> onLoss;
     };
 
-    ShareServer(Loop& loop, const Share& share, Handlers handlers);
+    /// `plan` must outlive it, and its write budget is spent.
+    ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share& share, Handlers handlers);
 
     /// Throws Protocol the second time.
     void serve(Channel channel);
-    /// Goes on with what waits, if the gates are open. Throws as FileGate::serve() does.
+    /// After the gates or the daemon's presence changed. Throws as FileGate::serve() does.
     void resume();
+    [[nodiscard]] StageKeeper& stage() { return m_stage; }
 
 private:
     void pump();
-    [[nodiscard]] bool mayServe(std::string_view request) const;
+    [[nodiscard]] bool takesChanges() const;
+    /// False if the request is held for the user's answer.
+    bool tryServing(std::string_view request);
     void watchHost();
 
+    DaemonLink& m_daemon;
+    const Share& m_share;
     Handlers m_handlers;
-    bool m_recorded;
     std::optional<Channel> m_channel;
     MessageReader m_requests{maxFuseMessageBytes, MessageReader::Length::Inclusive};
     std::deque<std::string> m_waiting;
     std::size_t m_waitingBytes = 0;
+    std::unique_ptr<Journal> m_journal;
     FileGate m_gate;
+    StageKeeper m_stage;
+    Asker m_asker;
     std::optional<Watch> m_hostChanges;
 };
 

@@ -29,11 +29,18 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
       m_deadline{loop}
 {
     for (const Share& share : m_plan.shares) {
-        m_shares.emplace_back(loop, share,
-                              ShareServer::Handlers{[this] { return gatesOpen(); },
-                                                    [this, &share](const FileEvent& event) {
-                                                        m_recorder.fileEvent(share.host, event);
-                                                    }});
+        const auto lost = [this, &share](const std::string& path, const std::string& why) {
+            m_recorder.undoLoss(share, path, why);
+            notice("undo cannot restore " + printable(path) + ": " + why);
+        };
+        m_shares.emplace_back(loop, m_daemon, m_plan, share,
+                              ShareServer::Handlers{.gatesOpen = [this] { return gatesOpen(); },
+                                                    .onEvent =
+                                                        [this, &share](const FileEvent& event) {
+                                                            m_recorder.fileEvent(share, event);
+                                                        },
+                                                    .onAnswered = [this] { updateGates(); },
+                                                    .onLoss = lost});
     }
     m_console.start({.onData = [this](std::string_view bytes) {
         m_consoleTail += bytes;
@@ -132,9 +139,9 @@ void Warden::startCommand(const Json& request, Fd client)
     const auto place = isMain ? m_others.end() : m_others.emplace(m_others.end());
     const std::string program = request.at("command").at(0);
     // When a command returns, what it did is in the log.
-    const auto exited = [this, program](int status, Callback proceed) {
+    const auto exited = [this, program, isMain](int status, Callback proceed) {
         m_recorder.commandEnded(program, status);
-        m_daemon.whenRecorded(std::move(proceed));
+        settleStages(isMain ? 0 : m_shares.size(), std::move(proceed));
     };
     const auto ended = [this, isMain, place](std::optional<int> status) {
         if (isMain)
@@ -156,7 +163,16 @@ void Warden::startCommand(const Json& request, Fd client)
     if (client)
         relay.attach(std::move(client), true);
     if (m_ended)
-        relay.fail("the sandbox has stopped");
+        relay.end("the sandbox has stopped");
+}
+
+void Warden::settleStages(std::size_t share, Callback then)
+{
+    if (share == m_shares.size() || !m_shutdownCause.empty())
+        m_daemon.whenRecorded(std::move(then));
+    else
+        m_shares[share].stage().settle(
+            [this, share, then = std::move(then)] { settleStages(share + 1, then); });
 }
 
 void Warden::notice(const std::string& text)
@@ -226,12 +242,14 @@ void Warden::end(const std::string& cause, const std::string& detail)
     // A guest halts when its link closes.
     m_loop.post([this, cause, detail] {
         m_link.detach();
+        for (ShareServer& share : m_shares)
+            share.stage().abandon();
         const std::string reason =
             m_shutdownCause.empty() ? "the sandbox ended unexpectedly" : "the sandbox was stopped";
         if (m_main)
-            m_main->fail(reason);
+            m_main->end(reason);
         for (auto& relay : m_others)
-            relay->fail(reason);
+            relay->end(reason);
         m_daemon.setStatus("ended", {{"cause", m_shutdownCause.empty() ? cause : m_shutdownCause},
                                      {"detail", validUtf8(detail)}});
         m_endReported = true;

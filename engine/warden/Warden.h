@@ -26,6 +26,9 @@ private:
     void readReports();
     void fromDaemon(const Call& call);
     void startCommand(const Json& request, Fd client);
+    /// From this share on: the sandbox's own command ends only once its guarded changes are
+    /// decided.
+    void settleStages(std::size_t share, Callback then);
     void notice(const std::string& text);
 
     [[nodiscard]] bool gatesOpen() const;

@@ -8,14 +8,14 @@
 /// Runs `expression`, an Outcome, and requires this exit status, showing its output if not.
 #define VERIFY_STATUS(expression, expected)                                                        \
     do {                                                                                           \
-        const cordon::test::Outcome verified = (expression);                                       \
+        const cordon::test::Outcome& verified = (expression);                                      \
         QVERIFY2(verified.status == (expected), verified.all());                                   \
     } while (false)
 
 /// Requires that `expression`, an Outcome, printed these words on either stream.
 #define VERIFY_SAYS(expression, words)                                                             \
     do {                                                                                           \
-        const cordon::test::Outcome verified = (expression);                                       \
+        const cordon::test::Outcome& verified = (expression);                                      \
         QVERIFY2((verified.out + verified.err).contains(words), verified.all());                   \
     } while (false)
 

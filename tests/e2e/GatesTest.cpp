@@ -239,14 +239,41 @@ private slots:
     {
         const QByteArray config = readFile(m_engine.workspace(".git/config"));
         VERIFY_STATUS(shell("echo x > .git/hooks/pre-commit || git config core.fsmonitor x || echo "
-                            "x >> CLAUDE.md "
-                            "|| sed -i s/Be/No/ CLAUDE.md || mkdir .VSCode || touch .cordon.toml"),
+                            "> .git/config "
+                            "|| echo x > .git/commondir || touch .CORDON.toml"),
                       1);
-        for (const char* path : {"hooks/pre-commit", "CLAUDE.md", ".VSCode", ".cordon.toml"})
+        for (const char* path : {"hooks/pre-commit", ".git/config", "commondir", ".CORDON.toml"})
             QVERIFY2(violated("config_tamper", path), path);
         QCOMPARE(readFile(m_engine.workspace(".git/config")), config);
-        QCOMPARE(readFile(m_engine.workspace("CLAUDE.md")), "Be careful.\n");
         QVERIFY(!QFileInfo::exists(m_engine.workspace(".git/hooks/pre-commit")));
+    }
+
+    void aGuardedChangeWaitsForApprovalOfItsDiff()
+    {
+        const QString guide = m_engine.workspace("CLAUDE.md");
+        writeFile(guide, "Be careful.\n");
+        QCOMPARE(shell("sed -i s/careful/bold/ CLAUDE.md; cat CLAUDE.md").out, "Be bold.\n");
+        const QJsonObject first = m_engine.awaitApproval();
+        QCOMPARE(first["resource"]["name"], guide);
+        QVERIFY2(first["detail"].toString().contains("-Be careful.\n+Be bold.\n"),
+                 qPrintable(first["detail"].toString()));
+
+        // Once the content has changed, that answer is too late.
+        VERIFY_STATUS(shell("echo More. >> CLAUDE.md"), 0);
+        QVERIFY(waitUntil([&] { return m_engine.awaitApproval()["id"] != first["id"]; }));
+        VERIFY_STATUS(m_engine.run({"approve", first["id"].toString()}), 125);
+        VERIFY_STATUS(m_engine.run({"deny", m_engine.awaitApproval()["id"].toString()}), 0);
+        QVERIFY(waitUntil([&] { return violated("config_tamper", "CLAUDE.md"); }));
+        QCOMPARE(shell("cat CLAUDE.md").out, "Be careful.\n");
+        QCOMPARE(readFile(guide), "Be careful.\n");
+
+        VERIFY_STATUS(shell("echo Kind. >> CLAUDE.md"), 0);
+        VERIFY_STATUS(m_engine.run({"approve", m_engine.awaitApproval()["id"].toString()}), 0);
+        QVERIFY(waitUntil([&] {
+            return m_engine.events(m_sandbox, "file.write").constLast()["approval_status"]
+                   == "approved";
+        }));
+        QCOMPARE(readFile(guide), "Be careful.\nKind.\n");
     }
 
     void ordinaryWorkIsNoViolation()
