@@ -1,6 +1,7 @@
 #include "engine/files/FileGate.h"
 
 #include "engine/base/Error.h"
+#include "engine/wire/Protocol.h"
 
 #include <fcntl.h>
 
@@ -12,8 +13,6 @@ namespace {
 /// How long a change can go unseen where the host's kernel reports none: on a network
 /// filesystem, through a memory map, or through a hard link in another folder.
 constexpr std::uint64_t watchedCacheSeconds = 10;
-/// A notification for the guest agent, which replays the change to fire file watchers.
-constexpr int hostChangeHint = 1000;
 
 } // namespace
 
@@ -186,13 +185,19 @@ void FileGate::relay(const HostWatcher::Change& change)
     // The guest does not see the host's version of these, and must not learn of a hidden one.
     if (!m_view.onHost(path) || (m_locks && m_locks->hides(path)))
         return;
-    if (change.kind != HostWatcher::Kind::Changed)
+    const Node* known = Nodes::child(change.folder, change.name);
+    std::string hint =
+        static_cast<char>(static_cast<int>(change.kind) | (change.isFolder ? 0x80 : 0)) + path;
+    if (change.kind != HostWatcher::Kind::Changed) {
+        // The replay makes up this node's attributes, so it must be of no further use.
+        if (known != nullptr && known->handles.empty() && known->otherNames.empty()
+            && known->type == (change.isFolder ? S_IFDIR : S_IFREG))
+            hint += '\0' + std::string{bytesOf(known->id)};
         invalidate(change.folder, change.name);
-    else if (const Node* known = Nodes::child(change.folder, change.name))
+    } else if (known != nullptr) {
         invalidate(*known);
-    const auto hint =
-        static_cast<char>(static_cast<int>(change.kind) | (change.isFolder ? 0x80 : 0));
-    m_handlers.send(fuseMessage(0, hostChangeHint, hint + path));
+    }
+    m_handlers.send(fuseMessage(0, fuseChangeHint, hint));
 }
 
 void FileGate::invalidate(Node& folder, std::string_view name)
@@ -216,7 +221,7 @@ void FileGate::invalidate(const Node& node)
 
 std::uint64_t FileGate::cacheSeconds(const Node& node, const Stat& status)
 {
-    // Each name of a file is a node of its own, which must see what is done to the others.
+    // Another name of the file may be another node, or be changed where nothing watches.
     if (!S_ISDIR(status.st_mode) && status.st_nlink != 1)
         return 0;
     const Node* watched = S_ISDIR(status.st_mode) ? &node : node.parent;
@@ -241,8 +246,9 @@ fuse_entry_out FileGate::enter(Node& folder, const std::string& name, const Stat
     Node& node = m_nodes.lookUp(folder, name, status);
     if (isFolder)
         m_watcher.watch(node, opened);
+    // Each use of a hard link is looked up, so that a change is recorded under the name used.
     return {.nodeid = node.id,
-            .entry_valid = folder.watch >= 0 ? watchedCacheSeconds : 0,
+            .entry_valid = folder.watch >= 0 && node.otherNames.empty() ? watchedCacheSeconds : 0,
             .attr_valid = cacheSeconds(node, status),
             .attr = attributesOf(status)};
 }

@@ -51,6 +51,8 @@ void FileGate::beginWriting(Handle& opened, const std::function<void(std::string
         throw Errno{EBADF};
     const Node& node = m_nodes.at(opened.node);
     m_ownNames.insert(node.name);
+    for (const Node::Name& other : node.otherNames)
+        m_ownNames.insert(other.second);
     if (opened.recorded && !opened.inspected && m_view.staged().empty())
         return;
     const auto path = Nodes::pathIfAny(node);

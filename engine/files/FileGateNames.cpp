@@ -113,7 +113,7 @@ FileGate::Reply FileGate::makeSymlink(FuseRequest& request)
 
 FileGate::Reply FileGate::makeHardLink(FuseRequest& request)
 {
-    const Node& source = m_nodes.at(request.take<fuse_link_in>().oldnodeid);
+    Node& source = m_nodes.at(request.take<fuse_link_in>().oldnodeid);
     const Place place = takePlace(request.header().nodeid, request);
     const std::string from = Nodes::pathOf(source);
     const FileEvent change{.verb = "link", .path = place.path, .other = from, .created = true};
@@ -130,8 +130,10 @@ FileGate::Reply FileGate::makeHardLink(FuseRequest& request)
     m_ownNames.insert(source.name);
     invalidate(source);
     return make(place, change, [&](int folder) {
-        return linkat(m_view.folderFor(from).get(), source.name.c_str(), folder, place.name.c_str(),
-                      0);
+        orErrno(linkat(m_view.folderFor(from).get(), source.name.c_str(), folder,
+                       place.name.c_str(), 0));
+        Nodes::link(source, place.folder, place.name);
+        return 0;
     });
 }
 

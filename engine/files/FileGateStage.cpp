@@ -53,6 +53,11 @@ void FileGate::followFile(const std::string& path)
     const auto status = m_view.status(path);
     if (node == nullptr || !status)
         return;
+    // Its other names stay with the old file.
+    Node* folder = parentPath(path).empty() ? &m_nodes.at(Nodes::rootId) : nodeAt(parentPath(path));
+    Nodes::prefer(*node, *folder, lastName(path));
+    for (const auto& [otherFolder, otherName] : std::vector{node->otherNames})
+        invalidate(*otherFolder, otherName);
     node->device = status->st_dev;
     node->inode = status->st_ino;
     if (node->type == S_IFDIR) {

@@ -1,5 +1,6 @@
 #include "engine/files/Nodes.h"
 
+#include <algorithm>
 #include <climits>
 
 namespace cordon {
@@ -61,8 +62,26 @@ Node& Nodes::lookUp(Node& folder, std::string_view name, const Stat& status)
         if (replaced != nullptr)
             release(*replaced);
     }
+    prefer(*node, folder, name);
     ++node->lookups;
     return *node;
+}
+
+void Nodes::link(Node& file, Node& folder, std::string_view name)
+{
+    if (file.otherNames.size() < maxOtherNames && child(folder, name) == nullptr)
+        attach(&file, folder, name);
+}
+
+void Nodes::prefer(Node& node, Node& folder, std::string_view name)
+{
+    for (auto& [otherFolder, otherName] : node.otherNames) {
+        if (otherFolder == &folder && otherName == name) {
+            std::swap(otherFolder, node.parent);
+            std::swap(otherName, node.name);
+            return;
+        }
+    }
 }
 
 void Nodes::forget(NodeId id, std::uint64_t lookups)
@@ -79,6 +98,11 @@ void Nodes::release(Node& node)
         return each.id != rootId && each.lookups == 0 && each.children.empty()
                && each.handles.empty();
     };
+    while (unused(node) && !node.otherNames.empty()) {
+        const auto [folder, name] = node.otherNames.back();
+        detach(*folder, name);
+        release(*folder);
+    }
     for (Node* step = &node; step != nullptr && unused(*step);) {
         Node* parent = step->parent;
         if (parent != nullptr)
@@ -110,9 +134,14 @@ void Nodes::move(Node& from, std::string_view name, Node& to, std::string_view n
 Node* Nodes::detach(Node& folder, std::string_view name)
 {
     Node* node = child(folder, name);
-    if (node != nullptr) {
-        folder.children.erase(node->name);
-        node->parent = nullptr;
+    if (node == nullptr)
+        return nullptr;
+    prefer(*node, folder, std::string{name});
+    folder.children.erase(node->name);
+    node->parent = nullptr;
+    if (!node->otherNames.empty()) {
+        std::tie(node->parent, node->name) = std::move(node->otherNames.back());
+        node->otherNames.pop_back();
     }
     return node;
 }
@@ -121,6 +150,8 @@ void Nodes::attach(Node* node, Node& folder, std::string_view name)
 {
     if (node == nullptr)
         return;
+    if (node->parent != nullptr)
+        node->otherNames.emplace_back(node->parent, node->name);
     node->parent = &folder;
     node->name = name;
     folder.children[node->name] = node;

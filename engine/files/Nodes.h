@@ -6,16 +6,21 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <vector>
 
 namespace cordon {
 
 using NodeId = std::uint64_t;
 
 struct Node {
+    using Name = std::pair<Node*, std::string>;
+
     NodeId id = 0;
     /// Null for the root, and once the name is gone.
     Node* parent = nullptr;
     std::string name;
+    /// Hard links that the guest made. As one node they share its locks, pages and mappings.
+    std::vector<Name> otherNames;
     std::map<std::string, Node*, std::less<>> children;
 
     dev_t device = 0;
@@ -39,6 +44,8 @@ class Nodes {
 public:
     static constexpr NodeId rootId = 1;
     static constexpr std::size_t maxNodes = 2'000'000;
+    /// Each further name of a file is a node of its own.
+    static constexpr std::size_t maxOtherNames = 16;
 
     /// `onDropped` sees a node just before it ceases to exist.
     Nodes(const Stat& root, std::function<void(Node&)> onDropped);
@@ -53,6 +60,10 @@ public:
 
     /// Counts one lookup of the name, which is a new node if it is another file than before.
     Node& lookUp(Node& folder, std::string_view name, const Stat& status);
+    /// Gives a file one more name.
+    static void link(Node& file, Node& folder, std::string_view name);
+    /// Makes this one of a node's names the one that its path is made of.
+    static void prefer(Node& node, Node& folder, std::string_view name);
     void forget(NodeId id, std::uint64_t lookups);
     /// Drops the node if nothing refers to it any more.
     void release(Node& node);

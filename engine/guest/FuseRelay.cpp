@@ -8,6 +8,16 @@
 #include <cstring>
 
 namespace cordon::guest {
+namespace {
+
+fuse_out_header headerOf(std::string_view message)
+{
+    fuse_out_header header{};
+    std::memcpy(&header, message.data(), std::min(sizeof header, message.size()));
+    return header;
+}
+
+} // namespace
 
 FuseRelay::FuseRelay(Loop& loop, Channel channel)
     : m_loop{loop}, m_device{openFile("/dev/fuse", O_RDWR)}, m_channel{std::move(channel)},
@@ -16,8 +26,9 @@ FuseRelay::FuseRelay(Loop& loop, Channel channel)
     m_channel.start({.onData = [this](std::string_view bytes) { receive(bytes); }});
 }
 
-void FuseRelay::start()
+void FuseRelay::start(Fd root)
 {
+    m_replayer.emplace(std::move(root));
     m_watch.emplace(m_loop, m_device.get());
     readRequests();
 }
@@ -29,25 +40,49 @@ void FuseRelay::readRequests()
     if (count < 0 && errno == ENODEV)
         return;
     if (count > 0)
-        m_channel.write({m_buffer.data(), static_cast<std::size_t>(count)});
+        forward({m_buffer.data(), static_cast<std::size_t>(count)});
     m_watch->whenReadable([this] { readRequests(); });
+}
+
+void FuseRelay::forward(std::string_view request)
+{
+    const auto diversion = m_replayer->divert(request);
+    if (!diversion)
+        m_channel.write(request);
+    else if (diversion->forHost)
+        m_channel.write(diversion->message);
+    else
+        toKernel(diversion->message);
+}
+
+void FuseRelay::toKernel(std::string_view message) const
+{
+    // A write fails when the request was interrupted or the entry is not cached. Neither matters.
+    [[maybe_unused]] const ssize_t count = write(m_device.get(), message.data(), message.size());
+}
+
+void FuseRelay::notify(std::string_view message)
+{
+    // A hint takes its turn too, so that a watcher who hears of a change also sees it.
+    Callback deliver = [this, copy = std::string{message}] { toKernel(copy); };
+    if (headerOf(message).error == fuseChangeHint) {
+        if (!m_replayer)
+            return;
+        deliver = [this, hint = std::string{message.substr(sizeof(fuse_out_header))}] {
+            m_replayer->add(hint);
+        };
+    }
+    m_notifier.run(std::move(deliver), [](const Error*) {});
 }
 
 void FuseRelay::receive(std::string_view bytes)
 {
-    // A write fails when the request was interrupted or the entry is not cached. Neither matters.
-    const auto toKernel = [device = m_device.get()](std::string_view message) {
-        [[maybe_unused]] const ssize_t count = write(device, message.data(), message.size());
-    };
     m_replies.feed(bytes);
     while (const auto message = m_replies.next()) {
-        fuse_out_header header{};
-        std::memcpy(&header, message->data(), std::min(sizeof header, message->size()));
-        if (header.unique != 0)
+        if (headerOf(*message).unique != 0)
             toKernel(*message);
         else
-            m_notifier.run([toKernel, copy = std::string{*message}] { toKernel(copy); },
-                           [](const Error*) {});
+            notify(*message);
     }
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "engine/guest/Replayer.h"
 #include "engine/wire/Mux.h"
 
 #include <vector>
 
 namespace cordon::guest {
 
-/// Carries one share's FUSE messages between this kernel and the host's file gate, unread.
+/// Carries one share's FUSE messages between this kernel and the host's file gate.
 class FuseRelay {
 public:
     FuseRelay(Loop& loop, Channel channel);
@@ -14,10 +15,13 @@ public:
     /// For mountShare().
     [[nodiscard]] int device() const { return m_device.get(); }
     /// Once the share is mounted: before that, the device has nothing to wait on.
-    void start();
+    void start(Fd root);
 
 private:
     void readRequests();
+    void forward(std::string_view request);
+    void toKernel(std::string_view message) const;
+    void notify(std::string_view message);
     void receive(std::string_view bytes);
 
     Loop& m_loop;
@@ -26,6 +30,7 @@ private:
     Channel m_channel;
     MessageReader m_replies{maxFuseMessageBytes, MessageReader::Length::Inclusive};
     std::vector<char> m_buffer;
+    std::optional<Replayer> m_replayer;
     /// An invalidation waits for locks that open requests hold, so it cannot share their thread.
     Worker m_notifier;
 };

@@ -157,13 +157,14 @@ void GuestAgent::mountShares(const std::shared_ptr<const Json>& binding, std::si
     }
     const std::string number = encodeNumber(static_cast<std::uint32_t>(next));
     FuseRelay& share = m_shares.emplace_back(m_loop, m_link.open(ChannelKind::Files, number));
-    bindingStep(
-        [&share, binding, next] { mountShare(share.device(), binding->at("shares")[next]); },
-        [this, &share, binding, next] {
-            m_mountPoints.push_front(binding->at("shares")[next][0]);
-            share.start();
-            mountShares(binding, next + 1);
-        });
+    const auto root = std::make_shared<Fd>();
+    bindingStep([&share, binding, next,
+                 root] { *root = mountShare(share.device(), binding->at("shares")[next]); },
+                [this, &share, binding, next, root] {
+                    m_mountPoints.push_front(binding->at("shares")[next][0]);
+                    share.start(std::move(*root));
+                    mountShares(binding, next + 1);
+                });
 }
 
 void GuestAgent::finishBinding(const Json& binding)

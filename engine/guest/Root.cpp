@@ -4,6 +4,7 @@
 #include "engine/guest/Boot.h"
 #include "engine/wire/Protocol.h"
 
+#include <fcntl.h>
 #include <sys/mount.h>
 
 namespace cordon::guest {
@@ -82,7 +83,7 @@ void writeSystemFiles(const std::map<std::string, std::string>& contentByPath)
     }
 }
 
-void mountShare(int fuse, const std::vector<std::string>& paths)
+Fd mountShare(int fuse, const std::vector<std::string>& paths)
 {
     const std::string options =
         "fd=" + std::to_string(fuse) + ",rootmode=40000,user_id=" + std::to_string(getuid())
@@ -95,6 +96,7 @@ void mountShare(int fuse, const std::vector<std::string>& paths)
         else
             mountAt(paths[0].c_str(), path.c_str(), nullptr, MS_BIND);
     }
+    return openFile(paths.at(0), O_PATH);
 }
 
 void sealRoot()

@@ -14,8 +14,8 @@ void enterRoot(bool sudo);
 void writeSystemFiles(const std::map<std::string, std::string>& contentByPath);
 
 /// Mounts a host share at each of the paths. `fuse` is its opened /dev/fuse, which must already
-/// be served if a path lies inside an earlier share.
-void mountShare(int fuse, const std::vector<std::string>& paths);
+/// be served if a path lies inside an earlier share. Returns its top folder.
+[[nodiscard]] Fd mountShare(int fuse, const std::vector<std::string>& paths);
 
 void sealRoot();
 

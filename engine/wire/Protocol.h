@@ -60,6 +60,10 @@ constexpr std::size_t maxSetupPacketBytes = 8 << 20;
 
 constexpr std::size_t maxFuseDataBytes = 128 * 1024;
 constexpr std::size_t maxFuseMessageBytes = maxFuseDataBytes + 8192;
+/// The code of a FUSE notification that is meant for the guest agent, which replays the host's
+/// change to fire file watchers. Its body is a byte (1 changed, 2 created, 3 deleted; plus 0x80 for
+/// a folder), the path in the share, and perhaps a zero byte and the node that lost this name.
+constexpr int fuseChangeHint = 1000;
 
 constexpr unsigned guestUserId = 1000;
 constexpr const char* guestHome = "/home/agent";
