@@ -5,6 +5,8 @@
 #include "engine/base/Text.h"
 #include "engine/base/Time.h"
 
+#include <iostream>
+
 namespace cordon::cli {
 namespace {
 
@@ -20,28 +22,68 @@ std::string timeLeft(const Json& approval)
     return std::to_string(seconds.count()) + "s";
 }
 
+/// Several files come as their absolute paths, joined by commas.
+std::string shortResource(const Json& approval)
+{
+    const std::string name = textOf(approval.at("resource").at("name"));
+    const std::size_t second = name.find(", /");
+    return second == std::string::npos ? name : name.substr(0, second) + " and more";
+}
+
+/// Line breaks and tabs stay; the rest is made inert.
+void printDetail(std::string_view detail)
+{
+    while (!detail.empty()) {
+        const std::size_t length = std::min(detail.find_first_of("\n\t"), detail.size());
+        std::cout << printable(detail.substr(0, length))
+                  << (length < detail.size() ? detail[length] : '\n');
+        detail.remove_prefix(std::min(length + 1, detail.size()));
+    }
+}
+
+int showApproval(const Arguments& arguments)
+{
+    const Json approval = connectToEngine().call("approval.get", {{"id", arguments.value("ID")}});
+    if (arguments.has("--json")) {
+        printJson(approval);
+        return 0;
+    }
+    printLine("Sandbox:   " + textOf(approval.at("sandbox")));
+    printLine("Action:    " + textOf(approval.at("action")));
+    printLine("Resource:  " + textOf(approval.at("resource").at("name")));
+    printLine("Reason:    " + textOf(approval.at("reason")));
+    if (const std::string process = textOf(approval.at("process")); !process.empty())
+        printLine("Process:   " + process + " (reported by the guest)");
+    printLine("Expires:   in " + timeLeft(approval));
+    if (const std::string detail = textOf(approval.at("detail")); !detail.empty())
+        printDetail('\n' + detail);
+    return 0;
+}
+
 void printApprovals(const Json& approvals)
 {
     std::vector<std::vector<std::string>> rows;
     for (const Json& approval : approvals) {
         rows.push_back({textOf(approval.at("id")), textOf(approval.at("sandbox")),
-                        textOf(approval.at("action")), textOf(approval.at("resource").at("name")),
-                        timeLeft(approval), textOf(approval.at("process"))});
+                        textOf(approval.at("action")), shortResource(approval), timeLeft(approval),
+                        textOf(approval.at("process"))});
     }
     printTable(
         {"ID", "SANDBOX", "ACTION", "RESOURCE", "EXPIRES", "PROCESS (REPORTED BY THE GUEST)"},
         std::move(rows));
     for (const Json& approval : approvals) {
-        const std::string detail = textOf(approval.at("detail"));
-        if (!detail.empty())
-            printLine("Request " + textOf(approval.at("id")) + ':');
-        for (const std::string& line : split(detail, '\n'))
-            printLine("  | " + line);
+        const std::string id = textOf(approval.at("id"));
+        if (!textOf(approval.at("detail")).empty())
+            say("read the diff before you answer: cordon approvals " + id);
+        else if (approval.at("resource").at("type") != "host")
+            say(id + ": " + printable(textOf(approval.at("reason"))));
     }
 }
 
 int listApprovals(const Arguments& arguments)
 {
+    if (arguments.has("ID"))
+        return showApproval(arguments);
     Client engine = connectToEngine();
     Json approvals = engine.call("approval.list").at("approvals");
     for (Json& approval : approvals) {
@@ -93,8 +135,11 @@ void addApprovalCommands(Commands& commands)
                           "once (the default); or sandbox or project, which also add a rule",
                           "SCOPE"};
     const Parameter reason{"--reason", Kind::Optional, "What to tell the agent", "TEXT"};
-    commands.push_back(
-        {"approvals", "List the requests that wait for an answer", {jsonFlag}, listApprovals});
+    const Parameter shown{"ID", Kind::Optional, "Show this request in full, with its diff"};
+    commands.push_back({"approvals",
+                        "List the requests that wait for an answer, or show one",
+                        {shown, jsonFlag},
+                        listApprovals});
     commands.push_back({"approve", "Let a waiting request go on", {id, scope, jsonFlag}, approve});
     commands.push_back({"deny", "Refuse a waiting request", {id, reason, jsonFlag}, deny});
 }

@@ -204,7 +204,7 @@ RequestWords Wording::request(const Approval& approval)
 
 QString Wording::target(const AuditEvent& event)
 {
-    const QString target = shortened(event.target, 500);
+    QString target = shortened(event.target, 500);
     if (event.renamedFrom.isEmpty())
         return target;
     const bool sameFolder = event.renamedFrom.section('/', 0, -2) == target.section('/', 0, -2);
