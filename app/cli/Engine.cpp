@@ -21,6 +21,8 @@ std::string absolutePath(const std::string& typed)
 {
     if (typed.empty())
         throw Error{ErrorCode::InvalidInput, "a path cannot be empty"};
+    if (typed == "-")
+        throw Error{ErrorCode::InvalidInput, "name a file: - does not stand for a stream here"};
     return std::filesystem::absolute(typed);
 }
 

@@ -86,6 +86,10 @@ int dispatch(const Commands& commands, const std::vector<std::string>& words)
 
     Arguments arguments;
     std::vector<std::string> own = words;
+    if (!own.empty() && own.front() == "help") {
+        own.erase(own.begin());
+        own.emplace_back("--help");
+    }
     std::map<const CLI::App*, const Command*> commandOf;
     for (const Command& command : commands) {
         CLI::App* app = addToTree(root, command);

@@ -1,10 +1,10 @@
 #include "app/cli/Session.h"
 
-#include "app/cli/Output.h"
+#include "app/cli/Screen.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
 #include "engine/base/Paths.h"
-#include "engine/terminal/TerminalFilter.h"
+
 #include "engine/wire/Packet.h"
 #include "engine/wire/Protocol.h"
 
@@ -24,6 +24,7 @@ namespace {
 
 /// Ctrl-], and then d, detaches.
 constexpr char attentionKey = '\x1d';
+constexpr std::chrono::milliseconds redrawPause{300};
 
 winsize terminalSize()
 {
@@ -78,6 +79,11 @@ public:
         m_unconfirmed -= bytes;
         eventfd_write(m_wake.get(), 1);
     }
+    void requestRedraw()
+    {
+        m_redraw = true;
+        eventfd_write(m_wake.get(), 1);
+    }
     [[nodiscard]] bool detached() const { return m_detached; }
 
 private:
@@ -90,7 +96,15 @@ private:
             std::array<pollfd, 3> sources{{{m_wake.get(), POLLIN, 0},
                                            {m_signals.get(), POLLIN, 0},
                                            {wantsInput ? STDIN_FILENO : -1, POLLIN, 0}}};
-            poll(sources.data(), sources.size(), -1);
+            // A program redraws when its size changes, so it is told a column less, for a moment.
+            const bool narrowed = m_redraw.exchange(false);
+            if (narrowed)
+                sendSize(1);
+            poll(sources.data(), sources.size(), narrowed ? 0 : -1);
+            if (narrowed) {
+                std::this_thread::sleep_for(redrawPause);
+                sendSize();
+            }
             if (eventfd_t count = 0; sources[0].revents != 0)
                 eventfd_read(m_wake.get(), &count);
             if (sources[1].revents != 0)
@@ -150,11 +164,12 @@ private:
         return passed;
     }
 
-    void sendSize()
+    void sendSize(unsigned fewerColumns = 0)
     {
         const winsize size = terminalSize();
         if (m_interactive)
-            send(Session::Resize, encodeNumber(size.ws_row) + encodeNumber(size.ws_col));
+            send(Session::Resize,
+                 encodeNumber(size.ws_row) + encodeNumber(size.ws_col - fewerColumns));
     }
 
     void send(Session type, std::string_view payload = {})
@@ -174,55 +189,28 @@ private:
     std::atomic<std::size_t> m_unconfirmed = 0;
     std::atomic<bool> m_stopping = false;
     std::atomic<bool> m_detached = false;
+    std::atomic<bool> m_redraw = false;
     std::thread m_thread;
 };
 
-/// Standard output or error. Bytes pass as they are, except to a terminal.
-class Sink {
-public:
-    explicit Sink(int descriptor) : m_descriptor{descriptor}, m_terminal{isatty(descriptor) == 1} {}
-
-    /// False once nobody reads it. Throws on any other failure.
-    bool write(std::string_view bytes)
-    {
-        const std::string filtered = m_terminal ? m_filter.filter(bytes) : "";
-        for (std::string_view rest = m_terminal ? filtered : bytes; !rest.empty();) {
-            const ssize_t count = ::write(m_descriptor, rest.data(), rest.size());
-            if (count < 0 && (errno == EPIPE || errno == EIO))
-                return false;
-            if (pollfd room{m_descriptor, POLLOUT, 0}; count < 0 && errno == EAGAIN)
-                poll(&room, 1, -1); // The parent left it non-blocking, as Node does.
-            else
-                rest.remove_prefix(
-                    static_cast<std::size_t>(checked(count, "write the command's output")));
-        }
-        return true;
-    }
-
-private:
-    int m_descriptor;
-    bool m_terminal;
-    TerminalFilter m_filter;
-};
-
-SessionEnd receive(int socket, std::string_view alreadyRead, Sender& sender, bool interactive)
+SessionEnd receive(int socket, std::string_view alreadyRead, Sender& sender, Screen& screen)
 {
-    Sink output{STDOUT_FILENO};
-    Sink errors{STDERR_FILENO};
     MessageReader packets{maxSessionPacketBytes};
     packets.feed(alreadyRead);
     for (std::array<char, 65536> buffer{};;) {
         while (auto packet = packets.nextPacket()) {
             const auto type = static_cast<Session>(packet->type);
             const bool isData = type == Session::Output || type == Session::Errors;
-            if (isData && !(type == Session::Output ? output : errors).write(packet->payload))
+            if (isData
+                && !screen.write(type == Session::Output ? STDOUT_FILENO : STDERR_FILENO,
+                                 packet->payload))
                 return {128 + SIGPIPE};
             if (type == Session::InputTaken)
                 sender.confirm(takeNumber(packet->payload));
-            if (type == Session::Notice && interactive)
-                errors.write("\a\r\n");
             if (type == Session::Notice)
-                say(std::string{packet->payload});
+                screen.notice(std::string{packet->payload});
+            if (type == Session::Status && screen.setStatus(std::string{packet->payload}))
+                sender.requestRedraw();
             if (type == Session::Exit)
                 return {takeNumber(packet->payload)};
             if (type == Session::Failure)
@@ -260,13 +248,10 @@ SessionEnd runSession(Client client, bool remoteTerminal)
     if (interactive)
         raw.emplace();
     Sender sender{socket.get(), interactive};
-    SessionEnd end = receive(socket.get(), alreadyRead, sender, interactive);
+    Screen screen{interactive};
+    SessionEnd end = receive(socket.get(), alreadyRead, sender, screen);
     shutdown(socket.get(), SHUT_RDWR);
-    if (interactive && !end.status) {
-        // A full-screen program had no chance to: plain text, the cursor, no mouse or paste modes.
-        Sink{STDOUT_FILENO}.write("\x1b[0m\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l"
-                                  "\x1b[?1006l\x1b[?2004l\x1b[?1047l\r\n");
-    }
+    screen.close(!end.status);
     return end;
 }
 

@@ -111,7 +111,7 @@ try {
 }
 
 void sayChanges(const Json& sandbox)
-try {
+{
     const Json summary =
         connectToEngine().call("changes.list", {{"sandbox", sandbox.at("id")}, {"summary", true}});
     const std::string name = sandbox.at("name");
@@ -128,9 +128,24 @@ try {
             + " was changed in " + printable(found.at("where").get<std::string>())
             + "; a checkout would write it");
     }
-} catch (const Error& error) {
-    // The command's own status is what matters now.
-    say(std::string{"cannot list the changes: "} + error.what());
+}
+
+void sayBlocked(const Json& sandbox)
+{
+    constexpr std::size_t maxNamed = 3;
+    const Json listed =
+        connectToEngine().call("audit.list", {{"sandbox", sandbox.at("id")}, {"violations", true}});
+    std::vector<std::string> names;
+    for (const Json& event : listed.at("events")) {
+        const std::string name =
+            printable(event.at("resource").at("name").get<std::string>().substr(0, 100));
+        if (names.size() <= maxNamed && std::ranges::count(names, name) == 0)
+            names.push_back(names.size() < maxNamed ? name : "more");
+    }
+    const int count = sandbox.at("violations");
+    say(std::to_string(count) + (count == 1 ? " action was" : " actions were")
+        + " blocked: " + join(names, ", ") + "\n  See `cordon audit list --violations --sandbox "
+        + sandbox.at("name").get<std::string>() + '`');
 }
 
 void sayOutcome(const Json& last, const std::string& failure)
@@ -140,10 +155,13 @@ void sayOutcome(const Json& last, const std::string& failure)
         say(name + " stopped: " + last["end_reason"].get<std::string>());
     else if (!failure.empty())
         say(failure);
-    sayChanges(last);
-    if (const int count = last.at("violations"); count > 0) {
-        say(std::to_string(count) + (count == 1 ? " action was" : " actions were")
-            + " blocked; see `cordon audit list --violations --sandbox " + name + '`');
+    try {
+        if (last.at("violations") > 0)
+            sayBlocked(last);
+        sayChanges(last);
+    } catch (const Error& error) {
+        // The command's own status is what matters now.
+        say(std::string{"cannot sum the run up: "} + error.what());
     }
     if (last.at("state") == "running")
         say(name + " is kept, and runs until `cordon stop " + name + "` or `cordon rm " + name

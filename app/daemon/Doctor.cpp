@@ -88,8 +88,8 @@ Json examine(const Paths& paths, MicroVm& microVm)
         {"failed", "", "boot Linux 5.19 or later, with landlock in the kernel's lsm= list"});
     run("container", checkContainers,
         {"warning", "",
-         "only --tier container needs this: bubblewrap, user namespaces, /dev/fuse and "
-         "/dev/net/tun"});
+         "for --tier container alone: install bubblewrap, allow user namespaces, and let this user "
+         "open /dev/fuse and /dev/net/tun"});
     return {{"checks", checks}};
 }
 

@@ -44,7 +44,7 @@ std::optional<Path> findDevice(const Path& deviceClass, const char* attribute,
                                std::string_view value)
 {
     for (const auto& entry : fs::directory_iterator{deviceClass}) {
-        const Path device = "/dev" / entry.path().filename();
+        Path device = "/dev" / entry.path().filename();
         if (fs::exists(entry.path() / attribute) && fs::exists(device)
             && trimmed(readFile(entry.path() / attribute)) == value)
             return device;

@@ -56,8 +56,9 @@ std::uint16_t Reflector::portFor(const Flow& flow)
         return found->second;
     // Ports go round, so a closed flow's last packets still find their way. Far fewer can be
     // claimed than exist.
-    while (++m_lastPort == 0 || m_slots[m_lastPort].claimed) {
-    }
+    do {
+        ++m_lastPort;
+    } while (m_lastPort == 0 || m_slots[m_lastPort].claimed);
     m_ports.erase(m_slots[m_lastPort].flow);
     m_slots[m_lastPort].flow = flow;
     return m_ports[flow] = m_lastPort;

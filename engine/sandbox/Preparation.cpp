@@ -82,6 +82,13 @@ Prepared prepare(const Paths& paths, Spec& spec)
                       loadPolicy(paths, {spec.workspace, spec.policyFile, profile.presets,
                                          spec.memoryBytes, spec.cpus})};
     const Policy& policy = prepared.policy;
+    if (const Path& root = prepared.project.root; root != spec.workspace
+                                                  && isWithin(spec.workspace, root)
+                                                  && !exists(spec.workspace / ".git")) {
+        prepared.policy.warnings.push_back("only this folder is shared, so git will not work in "
+                                           "it; for the whole repository, add --workspace "
+                                           + root.string());
+    }
     if (!policy.unsupported.empty())
         throw Error{ErrorCode::Unsupported, join(policy.unsupported, "\n")};
     const bool container = spec.tier == "container";

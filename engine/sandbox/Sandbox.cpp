@@ -214,10 +214,10 @@ void Sandbox::exec(const CommandSpec& command, Fd client)
     m_warden->runOther(command, std::move(client));
 }
 
-void Sandbox::notice(const std::string& text)
+void Sandbox::showStatus(const std::string& text)
 {
     if (m_warden)
-        m_warden->notice(text);
+        m_warden->showStatus(text);
 }
 
 void Sandbox::countViolation()

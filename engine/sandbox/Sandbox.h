@@ -50,7 +50,7 @@ public:
     [[nodiscard]] bool commandStarted() const { return m_commandStarted; }
     /// Runs once its command has ended and, unless it is kept, it has stopped.
     void whenFinished(Callback callback);
-    void notice(const std::string& text);
+    void showStatus(const std::string& text);
     void countViolation();
 
 private:

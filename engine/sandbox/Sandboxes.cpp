@@ -3,6 +3,7 @@
 #include "engine/api/ApiServer.h"
 #include "engine/approvals/Approvals.h"
 #include "engine/audit/AuditLog.h"
+#include "engine/audit/Queries.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 
@@ -27,6 +28,23 @@ std::string wordsFor(const std::string& action)
     return words.contains(action) ? words.at(action) : action;
 }
 
+std::string sentenceFor(const PendingApproval& approval)
+{
+    const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
+    return approval.request.subject.name + " wants to " + wordsFor(approval.action) + ' '
+           + approval.resourceName + ", and waits " + std::to_string(left.count())
+           + " s for your answer.";
+}
+
+std::string adviceFor(const PendingApproval& approval)
+{
+    const std::string reading = approval.request.detail.empty()
+                                    ? ""
+                                    : "`cordon approvals " + approval.id + "` for the diff, then ";
+    return reading + "`cordon approve " + approval.id + "` or `cordon deny " + approval.id
+           + "`. Or open cordon-gui.";
+}
+
 bool answersTo(const SandboxRecord& record, const std::string& nameOrId)
 {
     return record.spec.name == nameOrId || record.id == nameOrId;
@@ -40,6 +58,8 @@ Sandboxes::Sandboxes(SandboxServices services, ApiServer& api)
     m_services.approvals.onChanged([this](const PendingApproval& approval, bool isNew) {
         if (isNew && !m_api.hasWindow())
             announce(approval);
+        if (approval.outcome)
+            showWhatWaits(approval.sandboxId);
         const Sandbox* sandbox = withId(approval.sandboxId);
         if (sandbox != nullptr && sandbox->listed() && (isNew || approval.outcome))
             m_api.publish("sandbox.changed", describe(sandbox->record()));
@@ -75,8 +95,13 @@ void Sandboxes::recoverStored()
         }
     }
     std::ranges::sort(records, {}, &SandboxRecord::createdAt);
-    for (SandboxRecord& record : records)
+    for (SandboxRecord& record : records) {
+        // A record is not stored again for each violation.
+        const auto ever =
+            countActivity(m_services.paths, record.id, systemNow(), std::chrono::years{1000}, 1);
+        record.violations = static_cast<std::uint64_t>(ever.at(0).violations);
         adopt(std::move(record)).recover();
+    }
 }
 
 Sandbox& Sandboxes::add(const Json& params)
@@ -162,26 +187,27 @@ Json Sandboxes::describe(const SandboxRecord& record) const
 
 void Sandboxes::announce(const PendingApproval& approval)
 {
-    Sandbox* sandbox = withId(approval.sandboxId);
-    if (sandbox == nullptr)
-        return;
-    const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
-    const std::string what = wordsFor(approval.action);
-    const std::string sentence = sandbox->record().spec.name + " wants to " + what + ' '
-                                 + approval.resourceName + ", and waits "
-                                 + std::to_string(left.count()) + " s for your answer.";
-    const std::string reading = approval.request.detail.empty()
-                                    ? ""
-                                    : "`cordon approvals " + approval.id + "` for the diff, then ";
-    const std::string advice = reading + "`cordon approve " + approval.id + "` or `cordon deny "
-                               + approval.id + "`. Or open cordon-gui.";
-    sandbox->notice(sentence + "\n  In another terminal: " + advice);
+    showWhatWaits(approval.sandboxId);
     // A detached sandbox has no terminal. A notification's title is plain text, unlike its body.
     if (const auto program = findProgram("notify-send")) {
-        const Launch launch{
-            {*program, "--app-name=Cordon", "--", printable(sentence), "Run " + advice}};
+        const Launch launch{{*program, "--app-name=Cordon", "--", printable(sentenceFor(approval)),
+                             "Run " + adviceFor(approval)}};
         m_notifier.run([launch] { static_cast<void>(runProgram(launch)); }, [](const Error*) {});
     }
+}
+
+void Sandboxes::showWhatWaits(const std::string& sandboxId)
+{
+    Sandbox* sandbox = withId(sandboxId);
+    if (sandbox == nullptr)
+        return;
+    std::string status;
+    for (const PendingApproval& approval : m_services.approvals.pending()) {
+        if (approval.sandboxId == sandboxId && !m_api.hasWindow())
+            status = printable(sentenceFor(approval))
+                     + "\n  In another terminal: " + adviceFor(approval);
+    }
+    sandbox->showStatus(status);
 }
 
 } // namespace cordon

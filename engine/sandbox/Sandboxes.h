@@ -32,6 +32,8 @@ private:
     Sandbox& adopt(SandboxRecord record);
     void recoverStored();
     void announce(const PendingApproval& approval);
+    /// Shows its newest request in the sandbox's terminals, unless a window does.
+    void showWhatWaits(const std::string& sandboxId);
 
     SandboxServices m_services;
     ApiServer& m_api;

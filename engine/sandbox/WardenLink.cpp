@@ -97,9 +97,9 @@ void WardenLink::run(bool main, CommandSpec command, Fd client)
     m_peer.notify("command", params, std::move(client));
 }
 
-void WardenLink::notice(const std::string& text)
+void WardenLink::showStatus(const std::string& text)
 {
-    m_peer.notify("notice", {{"text", text}});
+    m_peer.notify("status", {{"text", text}});
 }
 
 void WardenLink::setPaused(bool paused)

@@ -38,7 +38,7 @@ public:
     /// Starts the sandbox's own command unless that was done, and attaches `client`, if any, to it.
     void runMain(Fd client);
     void runOther(const CommandSpec& command, Fd client);
-    void notice(const std::string& text);
+    void showStatus(const std::string& text);
     void setPaused(bool paused);
     void shutDown(Duration grace);
 

@@ -99,6 +99,10 @@ void TerminalFilter::takeInControl(char byte, std::string& passed)
         return;
     }
     m_state = State::Text;
+    if ((byte == 'h' || byte == 'l') && m_held == "?1049")
+        m_alternateScreen = byte == 'h';
+    if ((byte == 'h' || byte == 'l') && m_held == "?25")
+        m_cursorHidden = byte == 'l';
     if (byte < '@' || byte > '~')
         takeInText(byte, passed);
     else if (isHarmlessControl(m_held, byte))

@@ -12,6 +12,10 @@ class TerminalFilter {
 public:
     [[nodiscard]] std::string filter(std::string_view bytes);
 
+    [[nodiscard]] bool usesAlternateScreen() const { return m_alternateScreen; }
+    /// Whether the program seems to be drawing the screen, and not just printing lines.
+    [[nodiscard]] bool ownsScreen() const { return m_alternateScreen || m_cursorHidden; }
+
 private:
     enum class State { Text, Escape, Lead, Control, Command, Dropped };
 
@@ -24,6 +28,8 @@ private:
     State m_state = State::Text;
     std::string m_held;
     bool m_stringEnding = false;
+    bool m_alternateScreen = false;
+    bool m_cursorHidden = false;
 };
 
 } // namespace cordon

@@ -43,12 +43,16 @@ void CommandRelay::attach(Fd socket, bool owner)
          .onBroken = [this] { settle(); }});
     for (const std::string& packet : m_replay)
         client->stream->write(packet);
+    client->stream->write(m_standing);
 }
 
-void CommandRelay::notice(const std::string& text)
+void CommandRelay::tell(Session type, const std::string& text)
 {
-    if (!m_finished)
-        broadcast(encodePacket(Session::Notice, text));
+    if (m_finished)
+        return;
+    broadcast(encodePacket(type, text));
+    if (type == Session::Status)
+        m_standing = text.empty() ? "" : encodePacket(type, text);
 }
 
 void CommandRelay::end(const std::string& reason)

@@ -25,7 +25,8 @@ public:
     CommandRelay(Loop& loop, Channel channel, std::string_view spawn, Handlers handlers);
 
     void attach(Fd socket, bool owner);
-    void notice(const std::string& text);
+    /// A Notice or a Status.
+    void tell(Session type, const std::string& text);
     /// Ends the sessions now: with the status if the command has exited, else with `reason`.
     void end(const std::string& reason);
 
@@ -56,6 +57,8 @@ private:
     std::deque<std::pair<Client*, std::size_t>> m_input;
     std::deque<std::string> m_replay;
     std::size_t m_replayBytes = 0;
+    /// The Status packet that stands, for clients that attach later.
+    std::string m_standing;
     std::optional<int> m_status;
     bool m_finished = false;
     bool m_reported = false;

@@ -31,7 +31,7 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
     for (const Share& share : m_plan.shares) {
         const auto lost = [this, &share](const std::string& path, const std::string& why) {
             m_recorder.undoLoss(share, path, why);
-            notice("undo cannot restore " + printable(path) + ": " + why);
+            tell(Session::Notice, "undo cannot restore " + printable(path) + ": " + why);
         };
         m_shares.emplace_back(loop, m_daemon, m_plan, share,
                               ShareServer::Handlers{.gatesOpen = [this] { return gatesOpen(); },
@@ -104,8 +104,8 @@ void Warden::fromDaemon(const Call& call)
     const Json& params = call.params();
     if (call.method() == "command") {
         startCommand(params, params.at("client") ? m_daemon.peer().stream().takeFd() : Fd{});
-    } else if (call.method() == "notice") {
-        notice(params.at("text"));
+    } else if (call.method() == "status") {
+        tell(Session::Status, params.at("text"));
     } else if (call.method() == "pause") {
         m_paused = params.at("paused");
         const std::string now = std::to_string(systemNow().time_since_epoch().count());
@@ -175,12 +175,12 @@ void Warden::settleStages(std::size_t share, Callback then)
             [this, share, then = std::move(then)] { settleStages(share + 1, then); });
 }
 
-void Warden::notice(const std::string& text)
+void Warden::tell(Session type, const std::string& text)
 {
     if (m_main)
-        m_main->notice(text);
+        m_main->tell(type, text);
     for (auto& relay : m_others)
-        relay->notice(text);
+        relay->tell(type, text);
 }
 
 bool Warden::gatesOpen() const
@@ -195,9 +195,10 @@ void Warden::updateGates()
     if (!m_daemon.present())
         m_network.daemonLeft();
     if (std::exchange(m_daemonAway, !m_daemon.present()) != m_daemonAway) {
-        notice(m_daemonAway ? "the engine has stopped, so this sandbox's connections and file "
-                              "changes wait; run `cordon engine start`"
-                            : "the engine is back");
+        tell(Session::Status,
+             m_daemonAway ? "the engine has stopped, so this sandbox's connections and file "
+                            "changes wait; run `cordon engine start`"
+                          : "");
     }
     try {
         m_network.setOpen(gatesOpen());

@@ -34,7 +34,7 @@ enum class Control : std::uint8_t {
 /// What only the guest can see, as JSON. Recorded as its claim.
 enum class Report : std::uint8_t { Exec = 1, SystemWrite };
 
-/// The numbers up to Failure are part of the API.
+/// The numbers up to Status are part of the API.
 enum class Session : std::uint8_t {
     Input = 1,
     InputEnd,
@@ -47,6 +47,7 @@ enum class Session : std::uint8_t {
     Exit,
     Notice,
     Failure,
+    Status,
     Spawn = 100,
 };
 

@@ -114,7 +114,7 @@ private slots:
     void aKeptSandboxStartsAgainWithItsDisk()
     {
         VERIFY_STATUS(m_engine.run({"run", "--keep", "--name", "kept", "--", "sh", "-c",
-                                    "echo note > ~/note"}),
+                                    "echo note > ~/note; ! touch /x"}),
                       0);
         const Remains remains{m_engine, "kept"};
         VERIFY_STATUS(m_engine.run({"stop", "kept"}), 0);
@@ -124,7 +124,10 @@ private slots:
 
         VERIFY_STATUS(m_engine.run({"start", "kept"}), 0);
         QCOMPARE(m_engine.shell("kept", "cat ~/note; echo x > second-run").out, "note\n");
-        QCOMPARE(m_engine.events("kept", "file.write").size(), 1);
+        QCOMPARE(m_engine.events("kept", "file.write").size(), 2);
+        VERIFY_STATUS(m_engine.shell("kept", "touch /y"), 1);
+        VERIFY_STATUS(m_engine.run({"engine", "stop"}), 0);
+        QCOMPARE(m_engine.list({"ls"}).value(0)["violations"], 2);
         VERIFY_STATUS(m_engine.run({"rm", "kept"}), 0);
         QCOMPARE(remains.afterWaiting(), QStringList{});
     }
@@ -204,6 +207,13 @@ private slots:
         VERIFY_STATUS(start("third", "../other"), 0);
         VERIFY_STATUS(m_engine.shell("third", "cat ~/login"), 1);
         VERIFY_STATUS(m_engine.run({"rm", "third"}), 0);
+    }
+
+    void aSubfolderOfARepositoryGetsAHint()
+    {
+        writeFile(m_engine.workspace("src/file"), "");
+        VERIFY_SAYS(m_engine.run({"run", "--workspace", "src", "--", "true"}),
+                    "--workspace " + m_engine.workspace().toUtf8());
     }
 
     void aLongStateFolderWorks()

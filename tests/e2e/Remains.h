@@ -31,7 +31,8 @@ public:
         return found;
     }
 
-    /// Its processes, and its files: disk, sockets, and libvirt's record of its domain.
+    /// Its processes, and its files: disk, sockets, and libvirt's record of its domain. Its undo
+    /// data is meant to stay.
     [[nodiscard]] QStringList all() const
     {
         QStringList found;
@@ -43,7 +44,8 @@ public:
                  m_folder, QDir::AllEntries | QDir::System | QDir::Hidden | QDir::NoDotAndDotDot,
                  QDirIterator::Subdirectories};
              files.hasNext();) {
-            if (const QString file = files.next(); file.contains(m_id))
+            if (const QString file = files.next();
+                file.contains(m_id) && !file.contains("/data/undo/"))
                 found.append(file);
         }
         return found;

@@ -193,6 +193,20 @@ private slots:
         QVERIFY(!terminal.isRaw());
     }
 
+    void aRequestIsABannerOverAFullScreenProgram()
+    {
+        OnTerminal terminal{m_engine,
+                            {"exec", "box", "--", "bash", "-c",
+                             "trap 'echo redrawn; exit' WINCH; tput smcup; curl -s unknown.test; "
+                             "sleep 1000 & wait"}};
+        QVERIFY2(
+            terminal.shows("\0337\033[H\033[0;7mcordon: box wants to connect to unknown.test:80"),
+            terminal.screen);
+        VERIFY_STATUS(m_engine.run({"deny", m_engine.awaitApproval()["id"].toString()}), 0);
+        QVERIFY2(terminal.shows("redrawn"), terminal.screen);
+        terminal.status();
+    }
+
     void aClipboardSequenceDoesNotReachTheTerminal()
     {
         OnTerminal terminal{m_engine, {"exec", "box", "--", "printf", "a\\033]52;c;cm0=\\az"}};
