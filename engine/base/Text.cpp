@@ -1,32 +1,31 @@
 #include "engine/base/Text.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Invisible.h"
 
 #include <boost/algorithm/hex.hpp>
 #include <boost/locale/utf.hpp>
 #include <sys/random.h>
 
 #include <algorithm>
+#include <array>
 
 namespace cordon {
 namespace {
 
 namespace utf = boost::locale::utf;
 
-bool isDeceptive(utf::code_point point)
-{
-    return point < 0x20 || (point >= 0x7f && point <= 0x9f) || point == 0xad || point == 0x61c
-           || (point >= 0x200b && point <= 0x200f) || (point >= 0x2028 && point <= 0x202e)
-           || (point >= 0x2060 && point <= 0x206f) || point == 0xfeff;
-}
+// Controls, format characters, fillers, selectors, tags and private use, as of Unicode 15.
+constexpr std::array<std::pair<char32_t, char32_t>, 27> invisibleRanges{
+    {{0x0, 0x1f},        {0x7f, 0x9f},       {0xad, 0xad},       {0x34f, 0x34f},
+     {0x600, 0x605},     {0x61c, 0x61c},     {0x6dd, 0x6dd},     {0x70f, 0x70f},
+     {0x890, 0x891},     {0x8e2, 0x8e2},     {0x115f, 0x1160},   {0x17b4, 0x17b5},
+     {0x180b, 0x180f},   {0x200b, 0x200f},   {0x2028, 0x202e},   {0x2060, 0x206f},
+     {0x3164, 0x3164},   {0xe000, 0xf8ff},   {0xfdd0, 0xfdef},   {0xfe00, 0xfe0f},
+     {0xfeff, 0xfeff},   {0xffa0, 0xffa0},   {0xfff0, 0xfffc},   {0x13430, 0x1343f},
+     {0x1bca0, 0x1bca3}, {0x1d173, 0x1d17a}, {0xe0000, 0x10ffff}}};
 
-std::string escapeOf(utf::code_point point)
-{
-    const std::string bytes{static_cast<char>(point >> 8), static_cast<char>(point)};
-    return point < 0x80 ? "\\x" + toHex(bytes.substr(1)) : "\\u" + toHex(bytes);
-}
-
-std::string escaped(std::string_view bytes, bool (*hides)(utf::code_point))
+std::string escaped(std::string_view bytes, bool (*hides)(char32_t))
 {
     std::string text;
     for (const auto* next = bytes.begin(); next != bytes.end();) {
@@ -46,14 +45,31 @@ std::string escaped(std::string_view bytes, bool (*hides)(utf::code_point))
 
 } // namespace
 
+bool isInvisible(char32_t point)
+{
+    const auto* range = std::ranges::lower_bound(invisibleRanges, point, {},
+                                                 &std::pair<char32_t, char32_t>::second);
+    return range != invisibleRanges.end() && range->first <= point;
+}
+
+std::string escapeOf(char32_t point)
+{
+    const std::string digits = toHex(std::string{
+        static_cast<char>(point >> 16), static_cast<char>(point >> 8), static_cast<char>(point)});
+    if (point < 0x80)
+        return "\\x" + digits.substr(4);
+    return point <= 0xffff ? "\\u" + digits.substr(2)
+                           : "\\u{" + digits.substr(digits[0] == '0' ? 1 : 0) + '}';
+}
+
 std::string printable(std::string_view bytes)
 {
-    return escaped(bytes, isDeceptive);
+    return escaped(bytes, isInvisible);
 }
 
 std::string validUtf8(std::string_view bytes)
 {
-    return escaped(bytes, [](utf::code_point) { return false; });
+    return escaped(bytes, [](char32_t) { return false; });
 }
 
 std::string asciiLower(std::string_view text)

@@ -45,9 +45,12 @@ bool Locks::isGitFolder(std::string_view folder, std::string_view adding) const
 
 bool Locks::isGuestsOwn(std::string_view path) const
 {
-    for (; !path.empty(); path = parentPath(path)) {
+    // The nearest git folder decides, or the guest could claim the user's by making one above it.
+    for (; !m_guestsOwn.empty() && !path.empty(); path = parentPath(path)) {
         if (m_guestsOwn.contains(path))
             return true;
+        if (isGitFolder(path))
+            return false;
     }
     return false;
 }

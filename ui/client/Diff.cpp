@@ -1,5 +1,7 @@
 #include "ui/client/Diff.h"
 
+#include "engine/base/Invisible.h"
+
 #include <QRegularExpression>
 
 namespace cordon::ui {
@@ -7,26 +9,10 @@ namespace {
 
 using Kind = Diff::Kind;
 
-/// An agent that reads the file would obey text in tag characters or variation selectors, which
-/// no font draws.
 bool isHidden(char32_t point, char32_t previous)
 {
-    if (point < 0x7f)
-        return point < ' ' && point != '\t';
     const bool makesEmoji = point == 0xfe0f && QChar::isSymbol(previous);
-    static const QRegularExpression unseen{
-        R"([\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Co}\x{34f}\x{115f}\x{1160})"
-        R"(\x{17b4}\x{17b5}\x{180b}-\x{180f}\x{2065}\x{3164}\x{fdd0}-\x{fdef})"
-        R"(\x{fe00}-\x{fe0f}\x{ffa0}\x{fff0}-\x{fffc}\x{e0000}-\x{e0fff}])"};
-    return !makesEmoji && unseen.match(QStringView{QChar::fromUcs4(point)}.toString()).hasMatch();
-}
-
-QString escapeOf(char32_t point)
-{
-    const QString digits = QString::number(uint{point}, 16);
-    if (point < 0x80)
-        return "\\x" + digits.rightJustified(2, '0');
-    return point <= 0xffff ? "\\u" + digits.rightJustified(4, '0') : "\\u{" + digits + '}';
+    return isInvisible(point) && point != '\t' && !makesEmoji;
 }
 
 /// Inside a hunk only the first character counts, so content cannot pass for a header.
@@ -51,7 +37,7 @@ void append(Diff& diff, Kind kind, int number, QStringView raw)
         if (line->text.size() >= Diff::maxLineLength)
             line = &diff.lines.emplace_back(Diff::Line{kind});
         if (isHidden(point, previous)) {
-            const QString escape = escapeOf(point);
+            const QString escape = QString::fromStdString(escapeOf(point));
             const auto start = static_cast<int>(line->text.size());
             if (line->escapes.isEmpty()
                 || line->escapes.last().start + line->escapes.last().length < start)

@@ -60,6 +60,9 @@ private slots:
             "mkdir sub; write sub/.git gitdir:_../.git/m; symlink /tmp .git/m");
         row("a hook in the guest's own repository", "",
             "mkdir a; mkdir a/.git; mkdir a/.git/hooks; write a/.git/hooks/update");
+        row("the user's repository below the guest's",
+            "git init -q a/b; touch a/b/.git/hooks/update",
+            "mkdir a/objects; mkdir a/refs; write a/HEAD; rm a/b/.git/hooks/update");
         row("a config by hard link", "",
             "mkdir a; mkdir a/.git; write c [user]; link c a/.git/config");
         row("a config that keeps a hard link", "",

@@ -75,6 +75,7 @@ private slots:
 
     void printableTextIsInert()
     {
+        QCOMPARE(printable("\U000e0041\ufe01\U0001f600"), "\\u{e0041}\\ufe01\U0001f600");
         QCOMPARE(printable("a\x1b[31m\n\xe2\x80\xae\xff\xc3\xa9"),
                  "a\\x1b[31m\\x0a\\u202e\\xff\xc3\xa9");
     }
