@@ -65,6 +65,7 @@ int dispatch(const Commands& commands, const std::vector<std::string>& words);
 void addSessionCommands(Commands& commands);
 void addSandboxCommands(Commands& commands);
 void addApprovalCommands(Commands& commands);
+void addChangeCommands(Commands& commands);
 void addAuditCommands(Commands& commands);
 void addPolicyCommands(Commands& commands);
 void addSetupCommands(Commands& commands);

@@ -25,8 +25,8 @@ try {
     }
     Commands commands;
     for (const auto add :
-         {addSessionCommands, addSandboxCommands, addApprovalCommands, addAuditCommands,
-          addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
+         {addSessionCommands, addSandboxCommands, addApprovalCommands, addChangeCommands,
+          addAuditCommands, addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
         add(commands);
     const int status = dispatch(commands, words);
     if (!std::cout.flush()) {

@@ -14,6 +14,7 @@
 #include "engine/runtime/MicroVm.h"
 #include "engine/sandbox/SandboxMethods.h"
 #include "engine/sandbox/Sandboxes.h"
+#include "engine/undo/UndoMethods.h"
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
@@ -48,6 +49,11 @@ public:
         addSandboxMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);
+        addUndoMethods(m_api, m_worker, m_paths, m_audit, [this](const std::string& id) {
+            const Sandbox* sandbox = m_sandboxes.withId(id);
+            return sandbox != nullptr && sandbox->record().state != SandboxState::Paused
+                   && sandbox->record().state < SandboxState::Stopped;
+        });
         addSetupMethods(m_api, m_loop, m_starter, m_paths, m_audit);
         addPolicyMethods(m_api, m_worker, m_paths, m_rules, m_audit,
                          [this](const std::string& name) {

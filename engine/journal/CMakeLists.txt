@@ -1,0 +1,1 @@
+cordon_library(journal PUBLIC cordon_files)

@@ -1,0 +1,210 @@
+#include "engine/undo/Changes.h"
+
+#include "engine/base/Resources.h"
+#include "engine/base/Text.h"
+#include "engine/files/Diff.h"
+#include "engine/files/ProtectedPaths.h"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+#include <set>
+
+namespace cordon {
+namespace {
+
+using Kind = Change::Kind;
+
+constexpr std::uint64_t maxDiffedBytes = 1 << 20;
+constexpr std::size_t maxDiffBytes = 256 << 10;
+
+class Flags {
+public:
+    Flags()
+    {
+        std::string reason;
+        for (const std::string& line : split(resource("flagged-paths.txt"), '\n')) {
+            if (line.starts_with('['))
+                reason = line.substr(1, line.size() - 2);
+            else if (line.starts_with('#'))
+                continue;
+            else if (reason == "unflagged")
+                m_unflagged.push_back(line);
+            else
+                m_rules.emplace_back(Glob::fromRoot(line), reason);
+        }
+    }
+
+    [[nodiscard]] std::string reasonFor(const Change& change, const Tree& tree) const
+    {
+        if (S_ISLNK(change.after.mode) && leaves(tree.root(), change.path, change.after.target))
+            return "link that leaves the workspace";
+        const FoldedPath path = foldPath(change.path);
+        if (path.empty() || std::ranges::find_first_of(path, m_unflagged) != path.end())
+            return {};
+        if (m_protected.matchGuarded(change.path))
+            return "guarded file";
+        if (change.after.isFolder() || (!change.after.exists() && change.before.state.isFolder()))
+            return {};
+        const FoldedPath name{path.back()};
+        for (const auto& [glob, reason] : m_rules) {
+            if (glob.reach(name) == Glob::Reach::Covers)
+                return reason;
+        }
+        return isExecutable(change.after) && !isExecutable(change.before.state) ? "new executable"
+                                                                                : "";
+    }
+
+private:
+    static bool isExecutable(const FileState& state)
+    {
+        return state.isFile() && (state.mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+    }
+
+    /// By name, or through other links. Nothing is opened.
+    static bool leaves(const Path& root, const std::string& link, const std::string& target)
+    {
+        const Path named = root / parentPath(link) / target;
+        std::error_code unknown;
+        const Path reached = std::filesystem::weakly_canonical(named, unknown);
+        return !isWithin(named, root) || (!unknown && !isWithin(reached, root));
+    }
+
+    std::vector<std::pair<Glob, std::string>> m_rules;
+    FoldedPath m_unflagged;
+    ProtectedPaths m_protected{{}, {}};
+};
+
+bool isUnchanged(const History& history, const Change& change)
+try {
+    const FileState& before = change.before.state;
+    if (before.mode != change.after.mode || !before.isFile() || before.size != change.after.size
+        || (before.checksum != 0 && change.after.checksum != 0))
+        return before.matches(change.after);
+    if (change.before.live && change.before.otherPath == change.path)
+        return true;
+    const FileState actual = stateAt(history.tree(), change.path, true);
+    return change.after.matches(actual) && history.holds(change.path, actual, change.before);
+} catch (const Errno&) {
+    return false;
+}
+
+/// What became of one path: at most a deletion, then one other change.
+std::vector<Change> changesAt(const History::Differences& all, const std::string& path)
+{
+    const auto& [then, now, edited, open] = all.at(path);
+    const bool destroyed = then.state.exists() && !then.otherPath;
+    const bool replaced = destroyed && now.state.exists() && !now.otherPath
+                          && then.state.isFolder() == now.state.isFolder();
+    std::vector<Change> changes;
+    if (destroyed && !replaced)
+        changes.push_back({.kind = Kind::Deleted, .path = path, .before = then});
+    if (!now.state.exists())
+        return changes;
+    Change change{
+        .kind = replaced ? Kind::Changed : Kind::Created, .path = path, .after = now.state};
+    if (replaced)
+        change.before = then;
+    if (now.otherPath) {
+        change.kind = now.renamed ? Kind::Renamed : Kind::Changed;
+        change.from = now.renamed ? *now.otherPath : "";
+        change.before = all.at(*now.otherPath).then;
+    }
+    changes.push_back(std::move(change));
+    return changes;
+}
+
+/// The paths that hold what they first did, though not the same entry, as after an undo.
+std::set<std::string> restoredPaths(const History& history, const History::Differences& all)
+{
+    std::set<std::string> restored;
+    std::set<std::string, std::less<>> holdingChanges;
+    for (const auto& [path, difference] : all | std::views::reverse) {
+        const Change change{.path = path, .before = difference.then, .after = difference.now.state};
+        if (!holdingChanges.contains(path) && isUnchanged(history, change))
+            restored.insert(path);
+        else
+            holdingChanges.emplace(parentPath(path));
+    }
+    return restored;
+}
+
+} // namespace
+
+Changes::Changes(const UndoRecord& record)
+{
+    const std::vector<Undo> undos = loadUndos(record);
+    for (std::size_t share = 0; share < record.roots.size(); ++share) {
+        if (!record.roots[share].empty())
+            collect(share, m_histories.try_emplace(share, record, share, undos).first->second,
+                    !undos.empty());
+    }
+    std::ranges::stable_partition(m_changes,
+                                  [](const Change& change) { return !change.flag.empty(); });
+}
+
+void Changes::collect(std::size_t share, History& history, bool wasUndone)
+{
+    m_complete = m_complete && history.complete();
+    const Flags flags;
+    const History::Differences differences = history.since(0, wasUndone);
+    const auto restored = wasUndone ? restoredPaths(history, differences) : std::set<std::string>{};
+    for (const auto& [path, difference] : differences) {
+        if (restored.contains(path))
+            continue;
+        for (Change& change : changesAt(differences, path)) {
+            if (change.kind == Kind::Changed && isUnchanged(history, change))
+                continue;
+            const auto git = gitFolderOf(history.tree().root(), path);
+            if (git && *git != path) {
+                m_gitFiles += change.after.isFolder() || change.before.state.isFolder() ? 0 : 1;
+                continue;
+            }
+            change.share = share;
+            change.flag = flags.reasonFor(change, history.tree());
+            m_changes.push_back(std::move(change));
+        }
+    }
+}
+
+ChangeDetail Changes::detailOf(const Change& change, bool withDiff) const
+try {
+    const History& history = m_histories.at(change.share);
+    const FileState actual = stateAt(history.tree(), change.path, true);
+    ChangeDetail detail{.editedSince = change.after.exists() && !change.after.matches(actual)};
+    const History::Side after{change.after.exists() ? actual : FileState{}, change.path, false,
+                              true};
+    if (!withDiff || (change.before.live && change.before.otherPath == change.path))
+        return detail;
+
+    const auto textOf = [&](const History::Side& side) -> std::string {
+        if (!side.state.isFile())
+            return {};
+        const auto content = history.contentOf(side);
+        if (!content || side.state.size > maxDiffedBytes) {
+            detail.note = content ? "too large to show" : "content not available";
+            return {};
+        }
+        std::string text = readAt(content->source(), content->offset, side.state.size);
+        if (text.find('\0') != std::string::npos)
+            detail.note = "binary";
+        return text;
+    };
+    const std::string oldText = textOf(change.before);
+    const std::string newText = textOf(after);
+    if (detail.note.empty())
+        detail.diff = unifiedDiff(change.path, oldText, newText);
+    if (detail.diff.size() > maxDiffBytes)
+        return {{}, "too large to show", detail.editedSince};
+    return detail;
+} catch (const Errno& failure) {
+    return {.note = std::strerror(failure.number)};
+}
+
+bool wasKept(const Change& change)
+{
+    const History::Side& before = change.before;
+    return !before.state.isFile() || before.live || before.state.copy != FileState::Copy::None;
+}
+
+} // namespace cordon

@@ -1,0 +1,394 @@
+// Decides what an undo changes, and what it must leave alone.
+
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+#include "engine/undo/GitState.h"
+#include "engine/undo/History.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+#include <set>
+
+namespace cordon {
+namespace {
+
+using Difference = History::Difference;
+using Kind = UndoProblem::Kind;
+
+/// The entries of a map whose paths lie below `folder`.
+template <typename Map>
+auto below(Map& map, const std::string& folder)
+{
+    if (folder.empty())
+        return std::ranges::subrange{map.upper_bound(folder), map.end()};
+    return std::ranges::subrange{map.lower_bound(folder + '/'), map.lower_bound(folder + '0')};
+}
+
+/// One shared folder's part of an undo.
+class Plan {
+public:
+    Plan(const UndoRecord& record, std::size_t share, const std::vector<Undo>& undos,
+         const Point& point, UndoOutcome& outcome)
+        : m_record{record}, m_share{share}, m_history{record, share, undos},
+          m_differences{m_history.since(m_history.after(point), true)}, m_outcome{outcome}
+    {
+        outcome.complete = outcome.complete && m_history.complete();
+        outcome.undo.positions.at(share) = m_history.records();
+    }
+
+    /// With all below it, and the other end of each rename. False if none of that changed.
+    bool select(const std::string& path)
+    {
+        const bool changed = m_differences.contains(path) || !below(m_differences, path).empty();
+        std::set<std::string> seen;
+        for (std::vector<std::string> waiting{path}; !waiting.empty();) {
+            const std::string next = std::move(waiting.back());
+            waiting.pop_back();
+            if (!seen.insert(next).second)
+                continue;
+            if (m_differences.contains(next))
+                selectOne(next, waiting);
+            for (const auto& [inner, difference] : below(m_differences, next))
+                selectOne(inner, waiting);
+        }
+        return changed;
+    }
+
+    void selectOnly(const std::string& path)
+    {
+        if (m_differences.contains(path))
+            m_selected.insert(path);
+    }
+
+    void decide()
+    {
+        for (const std::string& path : m_selected) {
+            try {
+                examine(path, m_differences.at(path));
+            } catch (const Errno& failure) {
+                refuse(Kind::Failed, path, std::strerror(failure.number));
+            }
+        }
+        while (!m_refused.empty()) {
+            const std::string path = std::move(m_refused.back());
+            m_refused.pop_back();
+            spreadRefusal(path);
+        }
+        includeReadOnlyFolders();
+    }
+
+    /// Copies what the undo will replace or move, and adds this share's swaps to the outcome.
+    void keep(const Fd& store)
+    {
+        for (auto& [path, swap] : m_swaps) {
+            if (!swap.before.isFile())
+                continue;
+            swap.before.copy = FileState::Copy::InUndo;
+            swap.before.offset = static_cast<std::uint64_t>(statusOf(store).st_size);
+            copyBytes(openRegular(m_history.tree(), path, O_RDONLY), 0, store, swap.before.offset,
+                      swap.before.size);
+        }
+        for (auto& [path, swap] : m_swaps) {
+            if (swap.after.isFile() && m_differences.at(path).then.live)
+                keepLive(store, *m_differences.at(path).then.otherPath, swap.after);
+            m_outcome.undo.swaps.push_back(swap);
+        }
+    }
+
+private:
+    void selectOne(const std::string& path, std::vector<std::string>& waiting)
+    {
+        if (!m_selected.insert(path).second)
+            return;
+        const Difference& difference = m_differences.at(path);
+        for (const auto& other : {difference.then.otherPath, difference.now.otherPath}) {
+            if (other && *other != path)
+                waiting.push_back(*other);
+        }
+        // The folders that it needs come back too, without what else they held.
+        for (std::string folder{parentPath(path)};
+             difference.then.state.exists() && !folder.empty(); folder = parentPath(folder)) {
+            const auto above = m_differences.find(folder);
+            if (above == m_differences.end() || above->second.now.state.isFolder())
+                continue;
+            if (above->second.now.state.exists())
+                waiting.push_back(folder);
+            else
+                m_selected.insert(folder);
+        }
+    }
+
+    /// Git's objects harm nobody, and a branch that the user has made since may need them.
+    [[nodiscard]] bool isSpareObject(const std::string& path, const Difference& difference) const
+    {
+        const auto git = gitFolderOf(m_history.tree().root(), path);
+        if (!git || difference.then.state.exists()
+            || !isAtOrBelow(path, childPath(*git, "objects")))
+            return false;
+        const auto folder = m_differences.find(*git);
+        return folder == m_differences.end() || folder->second.then.state.exists();
+    }
+
+    void examine(const std::string& path, const Difference& difference)
+    {
+        if (isSpareObject(path, difference))
+            return;
+        const FileState& wanted = difference.then.state;
+        const FileState actual = stateAt(m_history.tree(), path, true);
+        const bool edited = (difference.edited || !difference.now.state.matches(actual))
+                            && !isUneditedIndex(m_record.folder, absolute(path));
+        const bool available = !wanted.isFile() || isAvailable(difference.then);
+        const bool restoresTime = wanted.isFile() && !wanted.hasTimeOf(actual) && available
+                                  && !edited && !difference.open;
+        if (m_history.holds(path, actual, difference.then) && !restoresTime)
+            return;
+        if (edited && !difference.edited && wanted.matches(difference.now.state)
+            && difference.then.otherPath.value_or(path) == path)
+            return;
+
+        if (edited)
+            refuse(Kind::Conflict, path, "it was changed outside the sandbox since");
+        else if (difference.open)
+            refuse(Kind::Conflict, path, "the sandbox has not closed it");
+        else if (!available && difference.then.live)
+            refuse(Kind::Conflict, path, "the file that it became was changed since");
+        else if (!available)
+            refuse(Kind::NotKept, path, "its earlier content could not be kept");
+        else if (S_ISCHR(wanted.mode) || S_ISBLK(wanted.mode))
+            refuse(Kind::NotKept, path, "undo never makes a device");
+        else if (wanted.exists() && !willBeFolder(std::string{parentPath(path)}))
+            refuse(Kind::Conflict, path, "its folder is gone, or is no longer a folder");
+        else if (actual.isFolder() && !wanted.isFolder() && holdsOthers(path))
+            refuse(Kind::Conflict, path, "it holds files that the sandbox did not make");
+        else
+            accept(path, actual, wanted);
+    }
+
+    void accept(const std::string& path, const FileState& actual, const FileState& wanted)
+    {
+        if (actual.isFile())
+            static_cast<void>(openRegular(m_history.tree(), path, O_RDONLY));
+        m_swaps[path] = {m_share, path, actual, wanted};
+    }
+
+    [[nodiscard]] bool isAvailable(const History::Side& then) const
+    {
+        if (!m_history.contentOf(then))
+            return false;
+        return !then.live
+               || m_differences.at(*then.otherPath)
+                      .now.state.matches(stateAt(m_history.tree(), *then.otherPath, true));
+    }
+
+    [[nodiscard]] bool willBeFolder(const std::string& path) const
+    {
+        const auto swap = m_swaps.find(path);
+        return swap != m_swaps.end() ? swap->second.after.isFolder()
+                                     : stateAt(m_history.tree(), path, false).isFolder();
+    }
+
+    [[nodiscard]] bool holdsOthers(const std::string& folder) const
+    {
+        bool found = false;
+        m_history.tree().list(folder, [&](const Tree::Entry& entry) {
+            found = found || !m_selected.contains(childPath(folder, entry.name));
+        });
+        return found;
+    }
+
+    void refuse(Kind kind, const std::string& path, const std::string& why)
+    {
+        m_outcome.problems.push_back({kind, absolute(path), why});
+        m_refused.push_back(path);
+    }
+
+    /// Drops a swap that depends on a refused one. Without a reason, that one explains it.
+    void drop(const std::string& path, const std::string& why = {})
+    {
+        if (m_swaps.erase(path) == 0)
+            return;
+        if (why.empty())
+            m_refused.push_back(path);
+        else
+            refuse(Kind::Conflict, path, why);
+    }
+
+    void dropBelow(const std::string& folder)
+    {
+        while (!below(m_swaps, folder).empty())
+            drop(std::string{below(m_swaps, folder).front().first});
+    }
+
+    void spreadRefusal(const std::string& path)
+    {
+        const Difference& difference = m_differences.at(path);
+        for (const History::Side* side : {&difference.then, &difference.now}) {
+            if (side->otherPath && !side->state.isFolder())
+                drop(*side->otherPath, "its rename cannot be undone without " + path);
+        }
+        if (difference.then.state.isFolder() && !willBeFolder(path))
+            dropBelow(path);
+        const auto folder = m_swaps.find(std::string{parentPath(path)});
+        if (folder != m_swaps.end() && !folder->second.after.isFolder())
+            drop(std::string{folder->first});
+        // Half of a repository's past would be a broken repository.
+        const auto git = gitFolderOf(m_history.tree().root(), path);
+        if (git && !below(m_swaps, *git).empty()) {
+            m_outcome.problems.push_back(
+                {Kind::Conflict, absolute(*git), "git's own files are restored only all together"});
+            dropBelow(*git);
+            drop(*git);
+        }
+    }
+
+    /// They are opened up for the undo, so its intent must say how to close them again.
+    void includeReadOnlyFolders()
+    {
+        std::set<std::string> folders;
+        for (const auto& [path, swap] : m_swaps)
+            folders.emplace(parentPath(path));
+        for (const std::string& folder : folders) {
+            const FileState state = stateAt(m_history.tree(), folder, false);
+            if (state.isFolder() && (state.mode & S_IRWXU) != S_IRWXU)
+                m_swaps.try_emplace(folder, Swap{m_share, folder, state, state});
+        }
+    }
+
+    void keepLive(const Fd& store, const std::string& source, FileState& state) const
+    {
+        state.copy = FileState::Copy::InUndo;
+        if (const auto kept = m_swaps.find(source); kept != m_swaps.end()) {
+            state.offset = kept->second.before.offset;
+            state.checksum = kept->second.before.checksum;
+            return;
+        }
+        state.offset = static_cast<std::uint64_t>(statusOf(store).st_size);
+        copyBytes(openRegular(m_history.tree(), source, O_RDONLY), 0, store, state.offset,
+                  state.size);
+    }
+
+    [[nodiscard]] Path absolute(const std::string& path) const
+    {
+        return path.empty() ? m_history.tree().root() : m_history.tree().root() / path;
+    }
+
+    const UndoRecord& m_record;
+    std::size_t m_share;
+    History m_history;
+    History::Differences m_differences;
+    UndoOutcome& m_outcome;
+    std::set<std::string> m_selected;
+    std::map<std::string, Swap> m_swaps;
+    /// Refusals whose consequences are yet to be drawn.
+    std::vector<std::string> m_refused;
+};
+
+using Plans = std::map<std::size_t, Plan>;
+
+const Undo& lastUndoInForce(const std::vector<Undo>& undos)
+{
+    std::set<std::uint64_t> takenBack;
+    for (const Undo& undo : undos | std::views::reverse) {
+        if (undo.redoes != 0)
+            takenBack.insert(undo.redoes);
+        else if (!takenBack.contains(undo.number) && !undo.swaps.empty())
+            return undo;
+    }
+    throw Error{ErrorCode::NotFound, "there is no undo to take back"};
+}
+
+void selectTyped(const UndoRecord& record, Plans& plans, const Path& typed)
+{
+    const Path plain = (typed / "").lexically_normal().parent_path();
+    std::error_code unreadable;
+    const Path real =
+        std::filesystem::weakly_canonical(plain.parent_path(), unreadable) / plain.filename();
+    bool shared = false;
+    for (const Path& path : {plain, real}) {
+        for (auto& [share, plan] : plans) {
+            if (!isWithin(path, record.roots[share]))
+                continue;
+            shared = true;
+            const Path relative = path.lexically_relative(record.roots[share]);
+            if (plan.select(relative == "." ? "" : relative.native()) || relative == ".")
+                return;
+        }
+    }
+    if (shared)
+        throw Error{ErrorCode::NotFound, "the sandbox did not change " + printable(plain.native())};
+    throw Error{ErrorCode::InvalidInput,
+                printable(plain.native()) + " is not in a folder that the sandbox could change"};
+}
+
+void keepAll(const UndoRecord& record, Plans& plans)
+{
+    const Fd store = openFile(record.folder / undoContentName, O_RDWR | O_CREAT);
+    const off_t size = statusOf(store).st_size;
+    try {
+        for (auto& [share, plan] : plans)
+            plan.keep(store);
+        orErrno(fdatasync(store.get()));
+    } catch (const Errno& failure) {
+        checked(ftruncate(store.get(), size), "clear away an undo that failed");
+        throw Error{ErrorCode::Storage,
+                    std::string{"nothing was undone, because what it replaces cannot be kept: "}
+                        + std::strerror(failure.number)};
+    }
+}
+
+} // namespace
+
+UndoOutcome prepareUndo(const UndoRecord& record, const UndoRequest& request)
+try {
+    const std::vector<Undo> undos = loadUndos(record);
+    const Undo* takenBack = request.redo ? &lastUndoInForce(undos) : nullptr;
+    UndoOutcome outcome{{.positions = std::vector<std::uint64_t>(record.roots.size())}};
+    Plans plans;
+    for (std::size_t share = 0; share < record.roots.size(); ++share) {
+        Point point = share < request.points.size() ? request.points[share] : Point{};
+        point.beforeUndo = takenBack != nullptr ? takenBack->number : 0;
+        if (!record.roots[share].empty())
+            plans.try_emplace(share, record, share, undos, point, outcome);
+    }
+    if (takenBack != nullptr) {
+        for (const Swap& swap : takenBack->swaps)
+            plans.at(swap.share).selectOnly(swap.path);
+    }
+    for (const Path& path : request.paths)
+        selectTyped(record, plans, path);
+    for (auto& [share, plan] : plans) {
+        if (takenBack == nullptr && request.paths.empty())
+            plan.select("");
+        plan.decide();
+    }
+    keepAll(record, plans);
+
+    // A redo that met a conflict can be tried again.
+    const bool settles = takenBack != nullptr && outcome.problems.empty();
+    if (!outcome.undo.swaps.empty() || settles) {
+        outcome.undo.number = undos.size() + 1;
+        if (takenBack != nullptr)
+            outcome.undo.redoes = settles ? takenBack->number : outcome.undo.number;
+        storeIntent(record, outcome.undo);
+    }
+    return outcome;
+} catch (const Errno& failure) {
+    throw Error{ErrorCode::System,
+                std::string{"nothing was undone: "} + std::strerror(failure.number)};
+}
+
+UndoOutcome performUndo(const UndoRecord& record, const UndoRequest& request)
+{
+    UndoOutcome outcome = prepareUndo(record, request);
+    if (outcome.undo.number == 0)
+        return outcome;
+    UndoOutcome finished = finishUndo(record);
+    outcome.undo = std::move(finished.undo);
+    std::ranges::move(finished.problems, std::back_inserter(outcome.problems));
+    return outcome;
+}
+
+} // namespace cordon

@@ -1,0 +1,45 @@
+#pragma once
+
+// A sandbox's undo record, in data/undo/<id>. Its warden writes the numbered journal folders and
+// can reach nothing else of it. Every call blocks.
+
+#include "engine/audit/Event.h"
+#include "engine/base/Paths.h"
+
+#include <vector>
+
+namespace cordon {
+
+constexpr std::uint64_t maxUndoStoreBytes = 10ULL << 30;
+
+/// Before each start. Also removes the records of sandboxes that are gone: those that last
+/// started more than `maxAge` ago, then the oldest until the rest fit maxUndoStoreBytes.
+void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace,
+                     Duration maxAge);
+
+/// Creates the journal folder for a writable shared folder, and notes its root.
+Path undoFolder(const Paths& paths, const std::string& sandboxId, std::size_t share,
+                const Path& root);
+
+struct UndoRecord {
+    Path folder;
+    Subject subject;
+    Path workspace;
+    TimePoint createdAt;
+    TimePoint startedAt;
+    /// By the share's number; empty for a number that is unused.
+    std::vector<Path> roots;
+
+    [[nodiscard]] Path journal(std::size_t share) const { return folder / std::to_string(share); }
+    /// Held while the record is read or changed.
+    [[nodiscard]] Fd lock() const { return lockFile(folder / "lock"); }
+};
+
+/// Throws Storage if it is damaged, or of a newer format.
+[[nodiscard]] UndoRecord loadUndoRecord(const Paths& paths, const std::string& sandboxId);
+/// Newest first, without those that cannot be read.
+[[nodiscard]] std::vector<UndoRecord> listUndoRecords(const Paths& paths);
+/// By id, or the newest that bore the name. Throws NotFound.
+[[nodiscard]] UndoRecord findUndoRecord(const Paths& paths, const std::string& nameOrId);
+
+} // namespace cordon

@@ -1,0 +1,1 @@
+cordon_test(UndoHistoryTest cordon_undo)
