@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/files/Glob.h"
+#include "engine/base/Glob.h"
 #include "engine/files/Tree.h"
 
 #include <set>

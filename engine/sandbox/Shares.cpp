@@ -1,8 +1,8 @@
 #include "engine/sandbox/Shares.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Glob.h"
 #include "engine/base/Text.h"
-#include "engine/files/Glob.h"
 #include "engine/wire/Protocol.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "engine/files/Glob.h"
+#include "engine/base/Glob.h"
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
