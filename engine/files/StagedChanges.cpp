@@ -42,28 +42,34 @@ std::string modeOf(const std::optional<Version>& version)
             std::to_chars(digits.begin(), digits.end(), version->status.st_mode, 8).ptr};
 }
 
-std::string describe(const StagedChanges::Change& change)
-{
-    const std::string before = modeOf(change.before);
-    const std::string after = modeOf(change.after);
-    std::string text = "diff a/" + printable(change.path) + " b/" + printable(change.path) + '\n';
-    if (before.empty())
-        text += "new file mode " + after + '\n';
-    else if (after.empty())
-        text += "deleted file mode " + before + '\n';
-    else if (before != after)
-        text += "old mode " + before + "\nnew mode " + after + '\n';
-    // Even binary content is shown: a shell runs a script that has a NUL byte further down.
-    return text
-           + validUtf8(unifiedDiff(change.path, change.before ? change.before->content : "",
-                                   change.after ? change.after->content : ""));
-}
-
 } // namespace
 
 bool StagedChanges::Change::concernsAFile() const
 {
     return isFile(before) || isFile(after);
+}
+
+bool StagedChanges::Change::changesNothing() const
+{
+    return before && after ? modeOf(before) == modeOf(after) && before->content == after->content
+                           : !before && !after;
+}
+
+std::string StagedChanges::Change::diff() const
+{
+    const std::string oldMode = modeOf(before);
+    const std::string newMode = modeOf(after);
+    std::string text = "diff a/" + printable(path) + " b/" + printable(path) + '\n';
+    if (oldMode.empty())
+        text += "new file mode " + newMode + '\n';
+    else if (newMode.empty())
+        text += "deleted file mode " + oldMode + '\n';
+    else if (oldMode != newMode)
+        text += "old mode " + oldMode + "\nnew mode " + newMode + '\n';
+    // Even binary content is shown: a shell runs a script that has a NUL byte further down.
+    return text
+           + validUtf8(
+               unifiedDiff(path, before ? before->content : "", after ? after->content : ""));
 }
 
 StagedChanges::StagedChanges(const View& view)
@@ -83,14 +89,10 @@ StagedChanges::StagedChanges(const View& view)
 void StagedChanges::compare(const View& view, const std::string& path)
 {
     Change change{path, versionIn(view.host(), path), versionIn(view.treeOf(path), path)};
-    const bool same = change.before && change.after
-                          ? modeOf(change.before) == modeOf(change.after)
-                                && change.before->content == change.after->content
-                          : !change.before && !change.after;
-    if (same)
+    if (change.changesNothing())
         return;
     if (change.concernsAFile())
-        m_diff += describe(change);
+        m_diff += change.diff();
     if (m_diff.size() > maxDiffBytes)
         throw Errno{EFBIG};
     m_changes.push_back(std::move(change));

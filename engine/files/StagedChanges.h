@@ -20,6 +20,8 @@ public:
         std::optional<Version> after;
 
         [[nodiscard]] bool concernsAFile() const;
+        [[nodiscard]] bool changesNothing() const;
+        [[nodiscard]] std::string diff() const;
     };
 
     explicit StagedChanges(const View& view);
