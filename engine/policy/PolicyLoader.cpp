@@ -172,6 +172,21 @@ public:
 
     void warn(std::string warning) { m_policy.warnings.push_back(std::move(warning)); }
 
+    /// A leading slash means the workspace's root, so the host's own path would match nothing.
+    void warnOfHostPaths(const Path& workspace)
+    {
+        const Policy::Files& files = m_policy.files;
+        for (const auto* list :
+             {&files.locked, &files.hidden, &files.watched, &files.privatePaths}) {
+            for (const std::string& pattern : *list) {
+                if (pattern.starts_with(workspace.relative_path().native() + '/'))
+                    warn("the file pattern /" + pattern
+                         + " is taken from the workspace's root; leave out "
+                         + printable(workspace.native()));
+            }
+        }
+    }
+
     [[nodiscard]] Policy finish()
     {
         for (const auto& entry : m_routes)
@@ -282,6 +297,8 @@ Policy loadPolicy(const Paths& paths, const PolicySources& sources)
         merger.addFile(file, file.readCertificates());
     }
     merger.add(flagsLayer(sources));
+    if (!sources.workspace.empty())
+        merger.warnOfHostPaths(sources.workspace);
     return merger.finish();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -77,6 +78,9 @@ std::uint64_t parseByteSize(std::string_view text)
     const auto bytes = takeQuantity(rest, byteUnits);
     if (!bytes || !rest.empty() || *bytes > maxBytes)
         reject(text, R"(a size such as "512MiB" or "1.5GiB")");
+    // Rounded down, "0.5" would mean no limit, and "1.024" one byte.
+    if (*bytes < 1024 && *bytes != std::floor(*bytes))
+        reject(text, R"(a whole number of bytes; add a unit, as in "1.5GiB")");
     return static_cast<std::uint64_t>(*bytes);
 }
 
@@ -84,6 +88,8 @@ Duration parseDuration(std::string_view text)
 {
     const std::string typed = trimmed(text);
     std::string_view rest = typed;
+    if (typed.ends_with('M'))
+        reject(text, R"(clear: write "30m" for minutes, or "30d" for a month)");
     double total = 0;
     do {
         const auto part = takeQuantity(rest, timeUnits);

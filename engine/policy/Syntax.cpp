@@ -105,13 +105,25 @@ std::string normalGlob(std::string_view typed)
         reject("has a backslash; separate folders with /");
     if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
         reject("has a control character");
+    // Each of these would be taken as part of a name, and so protect nothing.
+    const auto hasAny = [typed](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(
+            parts, [typed](auto part) { return typed.find(part) != std::string_view::npos; });
+    };
+    if (hasAny({",", ";", " *."}))
+        reject("looks like several patterns; give each its own quotes, or match the sign with ?");
+    if (printable(typed) != typed || hasAny({"\u00a0"}))
+        reject("has an invisible character or a no-break space; type it again");
+    if (hasAny({"\uff0a", "\uff0f", "\u201c", "\u201d"}))
+        reject("has a full-width * or /, or curly quotes; type it again in ASCII");
 
     auto parts = split(typed, '/');
     const bool anchored = typed.starts_with('/') || typed.starts_with("./");
     std::erase(parts, ".");
     if (parts.empty())
         reject("names no file; ** matches them all");
-    if (typed.starts_with("~/") || std::ranges::count(parts, "..") > 0)
+    if (typed.starts_with("~/") || typed.starts_with("$HOME/")
+        || std::ranges::count(parts, "..") > 0)
         reject("leaves the workspace; patterns start at its root");
     const bool needsSlash = anchored && parts.size() == 1;
     return (needsSlash ? "/" : "") + join(parts, "/");

@@ -170,6 +170,14 @@ private slots:
         row("network.extra_ca = 'p.toml'", "2: network.extra_ca: /");
         row("files.locked = ['../x']", "2: files.locked: \"../x\" leaves the workspace");
         row("files.hidden = ['*.{a,b}']", "2: files.hidden: \"*.{a,b}\" uses");
+        row("files.hidden = ['$HOME/.ssh']", "2: files.hidden: \"$HOME/.ssh\" leaves the");
+        row("files.hidden = ['*.a, *.b']", "2: files.hidden: \"*.a, *.b\" looks like several");
+        row("files.hidden = ['*.a *.b']", "2: files.hidden: \"*.a *.b\" looks like several");
+        row("files.hidden = ['a\u00a0']", "2: files.hidden: \"a\u00a0\" has an invisible");
+        row("files.hidden = ['\u200ba']", "2: files.hidden: \"\\u200ba\" has an invisible");
+        row("files.hidden = ['\uff0a.a']", "2: files.hidden: \"\uff0a.a\" has a full-width");
+        row("limits.write_bytes = '0.5'", "2: limits.write_bytes: \"0.5\" is not a whole number");
+        row("limits.undo_age = '1M'", "2: limits.undo_age: \"1M\" is not clear");
         row("files.private = ['b*']", "2: files.private: \"b*\" is not the name or path");
         row("files.private = ['./']", "2: files.private: \"./\" is not the name or path");
         row("profile = 'lax'", "2: profile: expected \"balanced\" or");
@@ -189,6 +197,16 @@ private slots:
         Home home;
         home.flag(text.toStdString());
         QVERIFY2(home.failure().contains("/p.toml:" + message), qPrintable(home.failure()));
+    }
+
+    void warnsOfAPatternWithTheHostsPath()
+    {
+        Home home;
+        home.flag("files.hidden = ['/keys', 'My clés']");
+        QVERIFY(home.load().warnings.empty());
+        home.flag("files.hidden = ['" + (home.sources.workspace / "keys").string() + "']");
+        QVERIFY(
+            home.load().warnings.at(0).ends_with("leave out " + home.sources.workspace.string()));
     }
 
     void refusesANewerVersionAndAMissingFile()
