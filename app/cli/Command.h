@@ -64,6 +64,7 @@ int dispatch(const Commands& commands, const std::vector<std::string>& words);
 // A family of commands each.
 void addSessionCommands(Commands& commands);
 void addSandboxCommands(Commands& commands);
+void addMountCommands(Commands& commands);
 void addApprovalCommands(Commands& commands);
 void addChangeCommands(Commands& commands);
 void addAuditCommands(Commands& commands);

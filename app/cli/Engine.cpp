@@ -3,6 +3,7 @@
 #include "app/cli/Output.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Text.h"
 #include "engine/client/EngineLauncher.h"
 
 namespace cordon::cli {
@@ -24,6 +25,18 @@ std::string absolutePath(const std::string& typed)
     if (typed == "-")
         throw Error{ErrorCode::InvalidInput, "name a file: - does not stand for a stream here"};
     return std::filesystem::absolute(typed);
+}
+
+Json parseMount(const std::string& typed)
+{
+    const auto parts = split(typed, ':');
+    const bool hasMode = parts.size() == 3 && (parts[2] == "ro" || parts[2] == "rw");
+    if ((parts.size() != 2 && !hasMode) || join(parts, ":") != typed)
+        throw Error{ErrorCode::InvalidInput,
+                    "a mount is HOST:GUEST, with :ro or :rw if you like, not \"" + typed + '"'};
+    return {{"host", absolutePath(parts[0])},
+            {"guest", parts[1]},
+            {"writable", hasMode && parts[2] == "rw"}};
 }
 
 } // namespace cordon::cli

@@ -10,4 +10,7 @@ namespace cordon::cli {
 /// A path that the user typed, as the engine must be given it.
 [[nodiscard]] std::string absolutePath(const std::string& typed);
 
+/// HOST:GUEST[:ro|:rw], as the engine must be given it.
+[[nodiscard]] Json parseMount(const std::string& typed);
+
 } // namespace cordon::cli

@@ -16,6 +16,7 @@ const std::map<std::string, std::string> groupHelp{
     {"audit", "Read, verify and export the audit log"},
     {"engine", "Start, stop or query the engine"},
     {"image", "Build the guest image"},
+    {"mount", "Grant, list and revoke a sandbox's folders"},
     {"policy", "Check, explain and trust policies"},
     {"rule", "List or remove the rules that approvals added"},
 };

@@ -25,17 +25,6 @@ const Parameter envOption{"--env", Kind::Repeated,
     throw Error{ErrorCode::InvalidInput, reason};
 }
 
-Json parseMount(const std::string& typed)
-{
-    const auto parts = split(typed, ':');
-    const bool hasMode = parts.size() == 3 && (parts[2] == "ro" || parts[2] == "rw");
-    if ((parts.size() != 2 && !hasMode) || join(parts, ":") != typed)
-        reject("--mount takes HOST:GUEST, with :ro or :rw if you like, not \"" + typed + '"');
-    return {{"host", absolutePath(parts[0])},
-            {"guest", parts[1]},
-            {"writable", hasMode && parts[2] == "rw"}};
-}
-
 Json parseVariables(const Arguments& arguments)
 {
     Json variables = Json::object();

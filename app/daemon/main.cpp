@@ -12,6 +12,7 @@
 #include "engine/policy/RuleStore.h"
 #include "engine/runtime/Container.h"
 #include "engine/runtime/MicroVm.h"
+#include "engine/sandbox/MountMethods.h"
 #include "engine/sandbox/SandboxMethods.h"
 #include "engine/sandbox/Sandboxes.h"
 #include "engine/undo/UndoMethods.h"
@@ -47,6 +48,7 @@ public:
     {
         addEngineMethods();
         addSandboxMethods(m_api, m_sandboxes);
+        addMountMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);
         addUndoMethods(m_api, m_worker, m_paths, m_audit, [this](const std::string& id) {

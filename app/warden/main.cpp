@@ -1,5 +1,7 @@
 #include "engine/warden/Confinement.h"
+#include "engine/warden/MountServer.h"
 #include "engine/warden/Warden.h"
+#include "engine/warden/WriteBudget.h"
 
 #include <sys/stat.h>
 
@@ -27,9 +29,16 @@ try {
                 folders.push_back({own, true});
         }
     }
+    if (!plan.budgetFile.empty())
+        plan.writeBudget = mapWriteBudget(plan.budgetFile);
     confine(folders);
 
     Loop loop;
+    if (argc > 1 && std::string_view{argv[1]} == "--mount") {
+        MountServer server{loop, std::move(plan), Fd{DaemonListenerFd}, Fd{GuestLinkFd}};
+        loop.run();
+        return 0;
+    }
     Warden warden{loop, std::move(plan), {Fd{DaemonListenerFd}, Fd{GuestLinkFd}, Fd{ConsoleFd}}};
     loop.run();
     return 0;

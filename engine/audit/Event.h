@@ -58,6 +58,8 @@ struct Event {
     /// The warden's own counter for this sandbox, or 0. An event at or below the highest that the
     /// log holds for the sandbox's id is skipped, so a warden may resend what was not confirmed.
     std::uint64_t reportNumber = 0;
+    /// Names another of the sandbox's processes, which has a counter of its own.
+    std::string reporter;
 };
 
 /// 32 hex digits, as in W3C Trace Context.

@@ -95,9 +95,12 @@ LogWriter::Stored LogWriter::commit(const std::vector<TimedEvent>& events)
         auto json = toJson(event, {tree.size() + 1, time, m_user});
         Record record = recordOf(*json);
         Counters::Row& sandbox = counters.of(record.leaf.sandboxId);
-        if (event.reportNumber != 0 && event.reportNumber <= sandbox.report)
+        Counters::Row& reporter = event.reporter.empty()
+                                      ? sandbox
+                                      : counters.of(record.leaf.sandboxId + '/' + event.reporter);
+        if (event.reportNumber != 0 && event.reportNumber <= reporter.report)
             continue;
-        sandbox.report = std::max(sandbox.report, event.reportNumber);
+        reporter.report = std::max(reporter.report, event.reportNumber);
         record.leaf.counter = ++sandbox.counter;
         insertRecord(m_database, record, tree.append(record.leaf.hash()));
         stored[index] = std::move(json);

@@ -2,6 +2,8 @@
 
 #include "engine/files/FileGate.h"
 
+#include <atomic>
+
 namespace cordon {
 
 using Outcome = FileEvent::Outcome;
@@ -74,9 +76,11 @@ void FileGate::spend(const Handle& opened, std::uint64_t bytes)
     const std::string path = budget != nullptr ? Nodes::pathIfAny(node).value_or(node.name) : "";
     if (budget == nullptr || m_view.isPrivate(path))
         return;
-    if (bytes <= *budget) {
-        *budget -= bytes;
-        return;
+    // Gates in other processes may spend it too.
+    const std::atomic_ref shared{*budget};
+    for (std::uint64_t left = shared; bytes <= left;) {
+        if (shared.compare_exchange_weak(left, left - bytes))
+            return;
     }
     // On record once: programs try again and again.
     if (std::exchange(m_budgetSpent, true))

@@ -65,8 +65,8 @@ GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat)
     : m_loop{loop}, m_habitat{habitat},
       m_link{loop,
              Mux::Side::Guest,
-             {.onOpen = [this](ChannelKind kind, std::string_view,
-                               Channel channel) { accept(kind, std::move(channel)); },
+             {.onOpen = [this](ChannelKind kind, std::string_view header,
+                               Channel channel) { accept(kind, header, std::move(channel)); },
               .onLost = [this] { leave(); },
               .onBreach =
                   [this](const std::string& what) {
@@ -87,15 +87,16 @@ void GuestAgent::halt(Habitat habitat)
     _exit(0);
 }
 
-void GuestAgent::leave() const
+void GuestAgent::leave()
 {
     // A process that waits for a share cannot be killed, and would keep a container alive.
     for (const std::string& path : m_mountPoints)
         umount2(path.c_str(), MNT_FORCE);
+    m_lateMounts.abort();
     halt(m_habitat);
 }
 
-void GuestAgent::accept(ChannelKind kind, Channel channel)
+void GuestAgent::accept(ChannelKind kind, std::string_view header, Channel channel)
 {
     if (kind == ChannelKind::Control) {
         m_control.emplace(std::move(channel));
@@ -106,6 +107,8 @@ void GuestAgent::accept(ChannelKind kind, Channel channel)
         place->emplace(
             m_loop, std::move(channel), [this](std::string_view request) { return start(request); },
             [this, place] { m_commands.erase(place); });
+    } else if (kind == ChannelKind::Mount) {
+        m_lateMounts.add(header, std::move(channel));
     }
 }
 
@@ -122,6 +125,8 @@ void GuestAgent::handle(Control type, std::string_view payload)
         bind(payload);
     else if (type == Control::Shutdown)
         shutDown(Duration{takeNumber(payload)});
+    else if (type == Control::Unmount)
+        m_lateMounts.remove(takeNumber(payload));
     else if (m_habitat == Habitat::Container)
         kill(-1, type == Control::Freeze ? SIGSTOP : SIGCONT);
     else if (type == Control::Thaw)

@@ -3,6 +3,7 @@
 #include "engine/base/JsonFwd.h"
 #include "engine/guest/Command.h"
 #include "engine/guest/FuseRelay.h"
+#include "engine/guest/LateMounts.h"
 #include "engine/guest/MemoryGuard.h"
 #include "engine/guest/Network.h"
 #include "engine/guest/Observer.h"
@@ -22,8 +23,8 @@ public:
     [[noreturn]] static void halt(Habitat habitat);
 
 private:
-    [[noreturn]] void leave() const;
-    void accept(ChannelKind kind, Channel channel);
+    [[noreturn]] void leave();
+    void accept(ChannelKind kind, std::string_view header, Channel channel);
     void receive(std::string_view bytes);
     void handle(Control type, std::string_view payload);
     void bind(std::string_view request);
@@ -46,6 +47,8 @@ private:
     MessageReader m_packets{maxSetupPacketBytes};
     std::deque<FuseRelay> m_shares;
     std::deque<std::string> m_mountPoints;
+    LateMounts m_lateMounts{m_loop,
+                            [this](const std::string& packet) { m_control->write(packet); }};
     std::optional<Observer> m_observer;
     std::optional<MemoryGuard> m_memoryGuard;
     std::list<std::optional<Command>> m_commands;

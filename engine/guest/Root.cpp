@@ -83,12 +83,16 @@ void writeSystemFiles(const std::map<std::string, std::string>& contentByPath)
     }
 }
 
+std::string shareOptions(int fuse)
+{
+    return "fd=" + std::to_string(fuse) + ",rootmode=40000,user_id=" + std::to_string(getuid())
+           + ",group_id=" + std::to_string(getgid())
+           + ",allow_other,default_permissions,max_read=" + std::to_string(maxFuseDataBytes);
+}
+
 Fd mountShare(int fuse, const std::vector<std::string>& paths)
 {
-    const std::string options =
-        "fd=" + std::to_string(fuse) + ",rootmode=40000,user_id=" + std::to_string(getuid())
-        + ",group_id=" + std::to_string(getgid())
-        + ",allow_other,default_permissions,max_read=" + std::to_string(maxFuseDataBytes);
+    const std::string options = shareOptions(fuse);
     for (const std::string& path : paths) {
         makeReachable(path);
         if (&path == paths.data())

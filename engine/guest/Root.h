@@ -13,6 +13,9 @@ void enterRoot(bool sudo);
 
 void writeSystemFiles(const std::map<std::string, std::string>& contentByPath);
 
+/// The options with which a share is mounted.
+[[nodiscard]] std::string shareOptions(int fuse);
+
 /// Mounts a host share at each of the paths. `fuse` is its opened /dev/fuse, which must already
 /// be served if a path lies inside an earlier share. Returns its top folder.
 [[nodiscard]] Fd mountShare(int fuse, const std::vector<std::string>& paths);

@@ -4,35 +4,22 @@
 #include "engine/base/Sockets.h"
 #include "engine/undo/Fingerprints.h"
 #include "engine/undo/UndoStore.h"
+#include "engine/warden/WriteBudget.h"
 
 #include <sys/mman.h>
 
 namespace cordon {
 namespace {
 
-ProcessId startWarden(const Plan& plan, const Path& socket, const StartedGuest& guest)
-{
-    const Fd planFile{checked(memfd_create("plan", MFD_CLOEXEC), "create a memory file")};
-    writeAll(planFile.get(), encodePlan(plan));
-    lseek(planFile.get(), 0, SEEK_SET);
-    const Fd listener = listenUnix(socket);
-    // The name is for people who list processes.
-    return Process{{.arguments = {siblingProgram("cordon-warden"), plan.hostname},
-                    .environment = std::vector<std::string>{},
-                    .descriptors = {{STDERR_FILENO, STDERR_FILENO},
-                                    {PlanFd, planFile.get()},
-                                    {DaemonListenerFd, listener.get()},
-                                    {GuestLinkFd, guest.link.get()},
-                                    {ConsoleFd, guest.console.get()}},
-                    .detached = true}}
-        .id();
-}
-
 /// Gives each share the folders in which its gate keeps what is not the host's, and what undo
 /// needs.
 Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 {
     beginUndoRecord(paths, record.subject(), record.spec.workspace, record.policy->limits.undoAge);
+    if (const std::uint64_t bytes = record.policy->limits.writeBytes; bytes > 0) {
+        plan.budgetFile = SandboxPlaces{paths, record.id}.writeBudget;
+        createWriteBudget(plan.budgetFile, bytes);
+    }
     std::size_t others = 0;
     for (Share& share : plan.shares) {
         const bool isWorkspace = share.guest[0] == plan.folder;
@@ -50,8 +37,27 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 
 SandboxPlaces::SandboxPlaces(const Paths& paths, const std::string& id)
     : guestName{"cordon-" + id}, folder{all(paths) / id}, record{folder / "sandbox.json"},
-      sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"}
+      sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"},
+      writeBudget{sockets / "write-budget"}
 {
+}
+
+ProcessId startConfined(const Plan& plan, std::vector<std::string> words, const Path& socket,
+                        std::map<int, int> descriptors)
+{
+    const Fd planFile{checked(memfd_create("plan", MFD_CLOEXEC), "create a memory file")};
+    writeAll(planFile.get(), encodePlan(plan));
+    lseek(planFile.get(), 0, SEEK_SET);
+    const Fd listener = listenUnix(socket);
+    words.insert(words.begin(), siblingProgram("cordon-warden"));
+    descriptors.insert({{STDERR_FILENO, STDERR_FILENO},
+                        {PlanFd, planFile.get()},
+                        {DaemonListenerFd, listener.get()}});
+    return Process{{.arguments = std::move(words),
+                    .environment = std::vector<std::string>{},
+                    .descriptors = std::move(descriptors),
+                    .detached = true}}
+        .id();
 }
 
 void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
@@ -87,7 +93,10 @@ void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, c
     std::ranges::move(fingerprint(paths, record, false), std::back_inserter(launched.setUp));
     const StartedGuest guest = runtime.start(spec, progress);
     launched.guestProcesses = guest.ref.processes;
-    launched.warden = startWarden(placed, places.wardenSocket, guest);
+    // The name is for people who list processes.
+    launched.warden =
+        startConfined(placed, {plan.hostname}, places.wardenSocket,
+                      {{GuestLinkFd, guest.link.get()}, {ConsoleFd, guest.console.get()}});
 }
 
 std::vector<Event> fingerprint(const Paths& paths, const SandboxRecord& record, bool atEnd)

@@ -19,6 +19,7 @@ struct SandboxPlaces {
     Path record;
     Path sockets;
     Path wardenSocket;
+    Path writeBudget;
 };
 
 /// What a launch has made so far, even if it then fails.
@@ -28,6 +29,11 @@ struct Launched {
     std::vector<ProcessId> guestProcesses;
     std::optional<ProcessId> warden;
 };
+
+/// Starts cordon-warden, listening for the daemon on `socket`. `words` are its arguments, and
+/// `descriptors` the rest of its WardenDescriptors.
+[[nodiscard]] ProcessId startConfined(const Plan& plan, std::vector<std::string> words,
+                                      const Path& socket, std::map<int, int> descriptors);
 
 /// Gets the image and the agent, building or installing them on first use, then starts the guest
 /// and its warden.

@@ -104,8 +104,6 @@ Prepared prepare(const Paths& paths, Spec& spec)
                      .container = container,
                      .asks = !spec.denyOnAsk,
                      .strict = policy.strict,
-                     .limitsWrites = policy.limits.writeBytes > 0,
-                     .writeBudget = policy.limits.writeBytes,
                      .undoBytes = policy.limits.undoBytes,
                      .memoryBytes = policy.limits.memoryBytes,
                      .cpus = policy.limits.cpus,

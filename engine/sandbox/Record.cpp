@@ -20,6 +20,34 @@ ProcessId processFrom(const Json& stored)
     return {stored.at("pid"), stored.at("start_ticks"), stored.at("boot")};
 }
 
+Json toJson(const Mount& mount)
+{
+    return {{"host", mount.host.string()},
+            {"guest", mount.guest.string()},
+            {"writable", mount.writable}};
+}
+
+Json toJson(const GrantedMount& granted)
+{
+    Json stored = granted.describe();
+    stored.update({{"number", granted.number},
+                   {"journal", granted.journal},
+                   {"server", toJson(granted.server)}});
+    return stored;
+}
+
+GrantedMount grantedFrom(const Json& stored)
+{
+    GrantedMount granted{.mount = parseMount(stored),
+                         .number = stored.at("number"),
+                         .grantedAt = parseTime(stored.at("granted_at").get<std::string>()),
+                         .journal = stored.at("journal"),
+                         .server = processFrom(stored.at("server"))};
+    if (!stored.at("expires_at").is_null())
+        granted.expiresAt = parseTime(stored["expires_at"].get<std::string>());
+    return granted;
+}
+
 Json orNull(const std::string& text)
 {
     return text.empty() ? Json{} : Json(text);
@@ -61,6 +89,7 @@ SandboxRecord recordFrom(const Json& stored)
         .state = static_cast<SandboxState>(state - stateNames.begin()),
         .runs = stored.at("runs"),
         .startedAt = parseTime(stored.at("started_at").get<std::string>()),
+        .grantCount = stored.at("grant_count"),
         .violations = stored.at("violations")};
     record.spec.name = stored.at("name");
     record.spec.workspace = stored.at("workspace").get<std::string>();
@@ -68,6 +97,10 @@ SandboxRecord recordFrom(const Json& stored)
         record.guestProcesses.push_back(processFrom(process));
     if (!stored.at("warden").is_null())
         record.warden = processFrom(stored["warden"]);
+    for (const Json& mount : stored.at("shared"))
+        record.shared.push_back(parseMount(mount));
+    for (const Json& granted : stored.at("granted"))
+        record.granted.push_back(grantedFrom(granted));
     if (!stored.at("exit_status").is_null())
         record.exitStatus = stored["exit_status"].get<int>();
     if (!stored.at("end_reason").is_null())
@@ -82,11 +115,22 @@ std::string_view nameOf(SandboxState state)
     return stateNames.at(static_cast<std::size_t>(state));
 }
 
+Json GrantedMount::describe() const
+{
+    Json description = toJson(mount);
+    description["granted_at"] = formatTime(grantedAt);
+    description["expires_at"] = expiresAt ? Json(formatTime(*expiresAt)) : Json{};
+    return description;
+}
+
 Subject SandboxRecord::subject() const
 {
     // The gates exist from the warden's start, and a guest runs nothing before it has one.
     const bool gated = warden.has_value();
-    const bool writesElsewhere = std::ranges::any_of(spec.mounts, &Mount::writable);
+    const bool writesElsewhere = std::ranges::any_of(spec.mounts, &Mount::writable)
+                                 || std::ranges::any_of(granted, [](const GrantedMount& each) {
+                                        return each.mount.writable;
+                                    });
     return {.id = id,
             .name = spec.name,
             .project = project,
@@ -119,9 +163,16 @@ void saveRecord(const Path& file, const SandboxRecord& record)
                    {"runs", record.runs},
                    {"started_at", formatTime(record.startedAt)},
                    {"guest_processes", Json::array()},
+                   {"shared", Json::array()},
+                   {"granted", Json::array()},
+                   {"grant_count", record.grantCount},
                    {"warden", record.warden ? toJson(*record.warden) : Json{}}});
     for (const ProcessId& process : record.guestProcesses)
         stored["guest_processes"].push_back(toJson(process));
+    for (const Mount& mount : record.shared)
+        stored["shared"].push_back(toJson(mount));
+    for (const GrantedMount& granted : record.granted)
+        stored["granted"].push_back(toJson(granted));
     writeStoredJson(file, formatVersion, std::move(stored));
 }
 

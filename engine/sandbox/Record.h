@@ -13,6 +13,22 @@ enum class SandboxState { Starting, Running, Paused, Stopping, Stopped, Removed 
 
 [[nodiscard]] std::string_view nameOf(SandboxState state);
 
+/// A folder that the user granted to a running sandbox.
+struct GrantedMount {
+    Mount mount;
+    /// Counts the sandbox's grants from one, over all its runs.
+    std::uint64_t number = 0;
+    TimePoint grantedAt;
+    /// Empty if it lasts until the sandbox stops.
+    std::optional<TimePoint> expiresAt;
+    /// Its undo journal's folder, if it is writable.
+    std::string journal;
+    ProcessId server;
+
+    /// As the API and the log give it.
+    [[nodiscard]] Json describe() const;
+};
+
 /// All that is known of a sandbox, stored so that another daemon can take it over or clear it away.
 struct SandboxRecord {
     std::string id;
@@ -34,6 +50,10 @@ struct SandboxRecord {
     TimePoint startedAt;
     std::vector<ProcessId> guestProcesses;
     std::optional<ProcessId> warden;
+    /// What its warden serves: real paths, once for each place in the guest.
+    std::vector<Mount> shared;
+    std::vector<GrantedMount> granted;
+    std::uint64_t grantCount = 0;
     std::optional<int> exitStatus;
     /// Why it is stopping or has stopped; empty if its command simply ended.
     std::string endReason;

@@ -37,6 +37,15 @@ std::string creationParams(const SandboxRecord& record)
 
 Sandbox::Sandbox(SandboxServices& services, SandboxRecord record, Handlers handlers)
     : m_services{services}, m_record{std::move(record)}, m_handlers{std::move(handlers)},
+      m_mounts{services,
+               m_record,
+               m_warden,
+               {.onChanged = [this] { setState(m_record.state); },
+                .onBreach =
+                    [this](const std::string& what) {
+                        if (m_record.isUp())
+                            beginStop(Source::System, what, {});
+                    }}},
       m_deadline{services.loop}
 {
 }
@@ -100,6 +109,11 @@ void Sandbox::boot(Prepared prepared, Spec spec, const Progress& progress)
     m_record.project = prepared.project.name;
     m_record.projectKey = prepared.project.key;
     m_record.policy = std::make_shared<Policy>(std::move(prepared.policy));
+    m_record.shared.clear();
+    for (const Share& share : prepared.plan.shares) {
+        for (const std::string& place : share.guest)
+            m_record.shared.push_back({share.host, place, share.writable});
+    }
     m_record.runtime = runtime().name();
     m_record.isolationLevel = runtime().isolationLevel();
     m_record.startedAt = systemNow();
@@ -151,9 +165,12 @@ bool Sandbox::connectWarden()
                      ? "the warden did not start; see " + m_services.paths.engineLog().string()
                      : "the warden ended unexpectedly");
     };
-    m_warden.emplace(
-        m_services, m_record, std::move(socket),
-        WardenLink::Handlers{[this](const WardenStatus& status) { onStatus(status); }, lost});
+    const auto settle = [this](bool stages, Callback then) {
+        m_mounts.settle(stages, std::move(then));
+    };
+    m_warden.emplace(m_services, m_record, std::move(socket),
+                     WardenLink::Handlers{[this](const WardenStatus& status) { onStatus(status); },
+                                          lost, settle});
     return true;
 }
 
@@ -180,7 +197,7 @@ void Sandbox::setPaused(bool paused, Done done)
     }
     // The gates close before the guest stops, and open after it has resumed.
     m_pausing = true;
-    m_warden->setPaused(true);
+    pauseGates(true);
     const GuestRef guest{SandboxPlaces{m_services.paths, m_record.id}.guestName};
     m_services.worker.run(
         [&guests = runtime(), guest, paused] { guests.setPaused(guest, paused); },
@@ -191,9 +208,15 @@ void Sandbox::setPaused(bool paused, Done done)
                 setState(wanted);
             }
             if (m_warden)
-                m_warden->setPaused(m_record.state == SandboxState::Paused);
+                pauseGates(m_record.state == SandboxState::Paused);
             done(failure);
         }));
+}
+
+void Sandbox::pauseGates(bool paused)
+{
+    m_warden->setPaused(paused);
+    m_mounts.setPaused(paused);
 }
 
 void Sandbox::requireRunning() const

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/sandbox/GrantedMounts.h"
 #include "engine/sandbox/Machinery.h"
-#include "engine/sandbox/WardenLink.h"
 
 #include <atomic>
 
@@ -28,6 +28,7 @@ public:
     ~Sandbox();
 
     [[nodiscard]] const SandboxRecord& record() const { return m_record; }
+    [[nodiscard]] GrantedMounts& mounts() { return m_mounts; }
     /// False while its first start is still being checked, and once it is removed.
     [[nodiscard]] bool listed() const;
 
@@ -59,9 +60,11 @@ private:
     [[nodiscard]] bool connectWarden();
     void onStatus(const WardenStatus& status);
     void onReady();
+    void pauseGates(bool paused);
     void watchLifetime();
     void beginStop(Source by, const std::string& reason, Duration grace);
     void conclude(const std::optional<std::string>& failure);
+    void takeLastLook(const std::optional<std::string>& failure);
     void recordEnd(const std::optional<std::string>& failure);
     void onDismantled(const Error* failure);
 
@@ -74,6 +77,7 @@ private:
     SandboxRecord m_record;
     Handlers m_handlers;
     std::optional<WardenLink> m_warden;
+    GrantedMounts m_mounts;
     Timer m_deadline;
 
     Done m_onStarted;

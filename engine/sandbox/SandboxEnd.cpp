@@ -45,6 +45,7 @@ void Sandbox::recover()
 {
     m_commandFinished = m_record.exitStatus.has_value();
     m_erase = m_record.state == SandboxState::Removed;
+    m_mounts.recover();
     if (m_record.state == SandboxState::Stopped || m_erase) {
         conclude({});
     } else if (m_record.state == SandboxState::Starting) {
@@ -140,7 +141,7 @@ void Sandbox::beginStop(Source by, const std::string& reason, Duration grace)
     // It has to run to write its disk out, but its processes get no further turn.
     const GuestRef guest{SandboxPlaces{m_services.paths, m_record.id}.guestName};
     m_warden->shutDown({});
-    m_warden->setPaused(false);
+    pauseGates(false);
     m_services.worker.run([&guests = runtime(), guest] { guests.setPaused(guest, false); },
                           [](const Error*) {});
 }
@@ -157,6 +158,11 @@ void Sandbox::conclude(const std::optional<std::string>& failure)
         return;
     }
     setState(SandboxState::Stopping);
+    m_mounts.endAll([this, failure] { takeLastLook(failure); });
+}
+
+void Sandbox::takeLastLook(const std::optional<std::string>& failure)
+{
     const auto events = std::make_shared<std::vector<Event>>();
     m_services.worker.run([paths = m_services.paths, record = m_record,
                            events] { *events = fingerprint(paths, record, true); },

@@ -129,7 +129,38 @@ Share mountShare(const Paths& paths, const Mount& mount, const std::vector<Share
     return protectedShare(host, mount.guest, mount.writable, policy);
 }
 
+/// Whether following `path` looks up a name in `folder` or below it.
+bool leadsThrough(const Path& path, const Path& folder)
+{
+    Path at = "/";
+    for (const Path& name : path.relative_path()) {
+        const bool isLookedUp = !name.empty() && name != "." && name != "..";
+        if (isLookedUp && isWithin(at, folder))
+            return true;
+        if (fs::is_symlink(at / name) && leadsThrough(at / fs::read_symlink(at / name), folder))
+            return true;
+        at = fs::canonical(at / name);
+    }
+    return false;
+}
+
 } // namespace
+
+Share grantedShare(const Paths& paths, const Mount& mount, const std::vector<Mount>& others,
+                   const Policy& policy)
+{
+    std::vector<Share> shares;
+    for (const Mount& other : others)
+        shares.push_back({other.host, {other.guest}, other.writable});
+    Share share = mountShare(paths, mount, shares, policy);
+    for (const Mount& other : others) {
+        if (other.writable && leadsThrough(mount.host, other.host))
+            refuse(mount.host, "a mount",
+                   "its path leads through " + printable(other.host.native())
+                       + ", where the sandbox could turn it into a link to any folder");
+    }
+    return share;
+}
 
 Path checkedWorkspace(const Paths& paths, const Path& workspace)
 {

@@ -18,4 +18,9 @@ namespace cordon {
                                             const Project& project, const Policy& policy,
                                             const std::string& hooksPath);
 
+/// For a sandbox that already runs with `others`. Blocks, and throws as above, and also if the
+/// guest could choose where the folder's path leads.
+[[nodiscard]] Share grantedShare(const Paths& paths, const Mount& mount,
+                                 const std::vector<Mount>& others, const Policy& policy);
+
 } // namespace cordon

@@ -89,19 +89,27 @@ std::string checkedTier(const std::string& tier)
 std::vector<Mount> parseMounts(const Json& params)
 {
     std::vector<Mount> mounts;
-    for (const Json& mount : member<std::vector<Json>>(params, "mounts")) {
-        mounts.push_back({pathIn(mount, "host", "a mount's folder"),
-                          (pathIn(mount, "guest", "a mount's place in the guest") / "")
-                              .lexically_normal()
-                              .parent_path(),
-                          member<bool>(mount, "writable")});
-    }
+    for (const Json& mount : member<std::vector<Json>>(params, "mounts"))
+        mounts.push_back(parseMount(mount));
     if (mounts.size() > maxMounts)
         reject("a sandbox takes at most " + std::to_string(maxMounts) + " mounts");
     return mounts;
 }
 
 } // namespace
+
+Path parseMountPlace(const Json& params)
+{
+    return (pathIn(params, "guest", "a mount's place in the guest") / "")
+        .lexically_normal()
+        .parent_path();
+}
+
+Mount parseMount(const Json& params)
+{
+    return {pathIn(params, "host", "a mount's folder"), parseMountPlace(params),
+            member<bool>(params, "writable")};
+}
 
 CommandSpec parseCommand(const Json& params)
 {

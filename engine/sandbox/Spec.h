@@ -46,9 +46,12 @@ struct Spec {
     bool detach = false;
 };
 
-/// Both throw InvalidInput, naming the parameter.
+/// These throw InvalidInput, naming the parameter.
 [[nodiscard]] Spec parseSpec(const Json& params);
 [[nodiscard]] CommandSpec parseCommand(const Json& params);
+[[nodiscard]] Mount parseMount(const Json& params);
+/// Its `guest` alone.
+[[nodiscard]] Path parseMountPlace(const Json& params);
 
 /// A name for a sandbox of this folder that the log has not seen before.
 [[nodiscard]] std::string defaultName(const Path& workspace, const std::string& id);

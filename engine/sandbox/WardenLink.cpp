@@ -61,8 +61,8 @@ WardenStatus statusFrom(const Json& reported)
 } // namespace
 
 WardenLink::WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket,
-                       Handlers handlers)
-    : m_services{services}, m_record{record}, m_handlers{std::move(handlers)},
+                       Handlers handlers, std::uint64_t grant)
+    : m_services{services}, m_record{record}, m_handlers{std::move(handlers)}, m_grant{grant},
       m_peer{services.loop,
              std::move(socket),
              {[this](const Call& call) { serve(call); }, m_handlers.onClosed}}
@@ -112,16 +112,32 @@ void WardenLink::shutDown(Duration grace)
     m_peer.notify("shutdown", {{"grace_ms", grace.count()}});
 }
 
+void WardenLink::mount(const Path& guest, Fd server, std::function<void(const Error*)> done)
+{
+    m_peer.request(
+        "mount", {{"guest", guest.string()}},
+        [done = std::move(done)](const Json&, const Error* failure) { done(failure); },
+        std::move(server));
+}
+
+void WardenLink::settle(bool stages, Callback then)
+{
+    m_peer.request("settle", {{"stages", stages}},
+                   [then = std::move(then)](const Json&, const Error*) { then(); });
+}
+
 void WardenLink::serve(const Call& call)
 {
     if (call.method() == "report")
         report(call);
-    else if (call.method() == "connect")
+    else if (call.method() == "connect" && m_grant == 0)
         connect(call);
     else if (call.method() == "ask")
         ask(call);
     else if (call.method() == "withdraw")
         withdraw(call);
+    else if (call.method() == "settle" && m_handlers.onSettle)
+        m_handlers.onSettle(call.params().at("stages"), [call] { call.reply(); });
     else
         call.failUnknownMethod();
 }
@@ -130,6 +146,8 @@ void WardenLink::report(const Call& call)
 {
     for (const Json& reported : call.params().at("events")) {
         Event event = eventFrom(reported, m_record);
+        if (m_grant != 0)
+            event.reporter = "mount-" + std::to_string(m_grant);
         const auto answer =
             std::ranges::find(m_answers, reported.value("approval", "none"), &Answer::id);
         if (answer != m_answers.end()) {

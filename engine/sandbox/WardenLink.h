@@ -14,7 +14,7 @@ struct WardenStatus {
     bool started = false;
     bool finished = false;
     std::optional<int> exitStatus;
-    /// asked, owner_lost, guest_lost, boot_timeout or breach; empty while the guest runs on.
+    /// asked, owner_lost, guest_lost, boot_timeout, breach or expired; empty while it runs on.
     std::string cause;
     std::string detail;
     bool ended = false;
@@ -22,18 +22,21 @@ struct WardenStatus {
 
 /// The daemon's end of its link to a warden. A warden reads hostile input, so it is believed no
 /// more than it must be: it can ask for a connection or about files, and record its own sandbox's
-/// doings, and nothing else.
+/// doings, and nothing else. A granted mount's server has such a link too, with no connections.
 class WardenLink {
 public:
     struct Handlers {
         /// After the events that came before it are in the log.
         std::function<void(const WardenStatus&)> onStatus;
         Callback onClosed;
+        /// As MountRelay::settle().
+        std::function<void(bool stages, Callback then)> onSettle;
     };
 
-    /// `record` must outlive the link. Either handler may destroy it.
-    WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket,
-               Handlers handlers);
+    /// `record` must outlive the link. Any handler may destroy it. `grant` is the number of a
+    /// server's GrantedMount, or 0 for the warden.
+    WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket, Handlers handlers,
+               std::uint64_t grant = 0);
 
     /// Starts the sandbox's own command unless that was done, and attaches `client`, if any, to it.
     void runMain(Fd client);
@@ -41,6 +44,10 @@ public:
     void showStatus(const std::string& text);
     void setPaused(bool paused);
     void shutDown(Duration grace);
+    /// Has the guest mount what `server` serves. `done` gets null on success.
+    void mount(const Path& guest, Fd server, std::function<void(const Error*)> done);
+    /// For a server. `then` is dropped if the link ends first.
+    void settle(bool stages, Callback then);
 
 private:
     void serve(const Call& call);
@@ -53,6 +60,7 @@ private:
     SandboxServices& m_services;
     const SandboxRecord& m_record;
     Handlers m_handlers;
+    std::uint64_t m_grant;
     /// The latest, so that an event can name its approval without the warden saying how it ended.
     std::deque<Answer> m_answers;
     Peer m_peer;

@@ -22,6 +22,7 @@ public:
 
     [[nodiscard]] bool present() const { return m_peer.has_value(); }
     [[nodiscard]] bool hasRoom() const { return m_records.size() < maxBacklog; }
+    [[nodiscard]] bool hasBacklog() const { return !m_records.empty(); }
     /// Whether the daemon has every record and the latest status.
     [[nodiscard]] bool settled() const;
     /// Only while present().

@@ -9,8 +9,8 @@ namespace cordon {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, own, locked, hidden, hooksPath,
                                    watched, privatePaths, scratch, journal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
-                                   limitsWrites, writeBudget, undoBytes, memoryBytes, cpus,
-                                   environment, folder)
+                                   budgetFile, undoBytes, memoryBytes, cpus, environment, folder,
+                                   expiresAtMs)
 
 std::string encodePlan(const Plan& plan)
 {

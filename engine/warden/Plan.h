@@ -9,7 +9,8 @@
 
 namespace cordon {
 
-/// The descriptors that a warden is started with.
+/// The descriptors that a warden is started with. A MountServer's link is to the warden, and it
+/// has no console.
 enum WardenDescriptor : int { PlanFd = 3, DaemonListenerFd, GuestLinkFd, ConsoleFd };
 
 struct Share {
@@ -40,14 +41,18 @@ struct Plan {
     /// Whether a request may wait for the user.
     bool asks = false;
     bool strict = false;
-    bool limitsWrites = false;
-    std::uint64_t writeBudget = 0;
+    /// Where the run's WriteBudget is; empty if there is no limit.
+    std::string budgetFile;
+    /// That file's number, once it is mapped. Not encoded.
+    std::uint64_t* writeBudget = nullptr;
     std::uint64_t undoBytes = 0;
     std::uint64_t memoryBytes = 0;
     unsigned cpus = 0;
     /// For every command.
     std::map<std::string, std::string> environment;
     std::string folder;
+    /// For a MountServer: when its time is up, in milliseconds since 1970, or 0 for never.
+    std::int64_t expiresAtMs = 0;
 };
 
 [[nodiscard]] std::string encodePlan(const Plan& plan);

@@ -19,7 +19,7 @@ FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
                                 .watched = share.watched,
                                 .asks = plan.asks,
                                 .strict = plan.strict,
-                                .writeBudget = plan.limitsWrites ? &plan.writeBudget : nullptr,
+                                .writeBudget = plan.writeBudget,
                                 .journal = journal};
     if (!share.own)
         settings.protectedPaths.emplace(share.locked, share.hidden);
@@ -39,8 +39,8 @@ ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share
              {.send =
                   [this](std::string_view message) {
                       // Only invalidations can get this far behind, and the caches expire anyway.
-                      if (m_channel && m_channel->queued() < 8 * maxQueuedBytes)
-                          m_channel->write(message);
+                      if (m_line && m_line->queued() < 8 * maxQueuedBytes)
+                          m_line->write(message);
                   },
               .onEvent =
                   [this](const FileEvent& event) {
@@ -60,26 +60,31 @@ void ShareServer::serve(Channel channel)
     if (m_channel)
         throw Error{ErrorCode::Protocol, "a share is opened twice"};
     m_channel.emplace(std::move(channel));
-    m_channel->start({.onData =
-                          [this](std::string_view bytes) {
-                              m_requests.feed(bytes);
-                              pump();
-                          },
+    serve({.write = [this](std::string_view bytes) { m_channel->write(bytes); },
+           .queued = [this] { return m_channel->queued(); },
+           .setReading = [this](bool reading) { m_channel->setReading(reading); }});
+    m_channel->start({.onData = [this](std::string_view bytes) { receive(bytes); },
                       .onDrain = [this] { pump(); }});
+}
+
+void ShareServer::receive(std::string_view bytes)
+{
+    m_requests.feed(bytes);
+    pump();
 }
 
 void ShareServer::resume()
 {
     if (!m_daemon.present())
         m_asker.withdraw();
-    if (m_channel && !m_waiting.empty())
+    if (m_line && !m_waiting.empty())
         pump();
     m_stage.update();
 }
 
 void ShareServer::pump()
 {
-    const auto hasRoom = [this] { return m_channel->queued() < maxQueuedBytes; };
+    const auto hasRoom = [this] { return m_line->queued() < maxQueuedBytes; };
     while (hasRoom() && !m_waiting.empty() && takesChanges() && tryServing(m_waiting.front())) {
         m_waitingBytes -= m_waiting.front().size();
         m_waiting.pop_front();
@@ -91,7 +96,7 @@ void ShareServer::pump()
         if (mustWait || !tryServing(*request))
             m_waitingBytes += m_waiting.emplace_back(*request).size();
     }
-    m_channel->setReading(takesMore());
+    m_line->setReading(takesMore());
     m_stage.update();
 }
 

@@ -19,11 +19,22 @@ public:
         std::function<void(const std::string& path, const std::string& why)> onLoss;
     };
 
+    /// What carries the guest's messages.
+    struct Line {
+        std::function<void(std::string_view)> write;
+        std::function<std::size_t()> queued;
+        std::function<void(bool)> setReading;
+    };
+
     /// `plan` must outlive it, and its write budget is spent.
     ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share& share, Handlers handlers);
 
     /// Throws Protocol the second time.
     void serve(Channel channel);
+    /// On a line of the caller's, who calls receive() when bytes come and when its queue drains.
+    void serve(Line line) { m_line = std::move(line); }
+    /// Throws as FileGate::serve() does.
+    void receive(std::string_view bytes);
     /// After the gates or the daemon's presence changed. Throws as FileGate::serve() does.
     void resume();
     [[nodiscard]] StageKeeper& stage() { return m_stage; }
@@ -39,6 +50,7 @@ private:
     const Share& m_share;
     Handlers m_handlers;
     std::optional<Channel> m_channel;
+    std::optional<Line> m_line;
     MessageReader m_requests{maxFuseMessageBytes, MessageReader::Length::Inclusive};
     std::deque<std::string> m_waiting;
     std::size_t m_waitingBytes = 0;

@@ -48,13 +48,11 @@ void StageKeeper::settle(Callback callback)
     announceSettled();
 }
 
-void StageKeeper::abandon()
+void StageKeeper::abandon(const std::string& cause)
 {
     m_quiet.cancel();
     if (std::exchange(m_unreviewed, false) || m_asker.waits())
-        attempt([this] {
-            m_gate.discardStaged("the sandbox stopped before the change was approved", {});
-        });
+        attempt([&] { m_gate.discardStaged(cause + " before the change was approved", {}); });
     m_asker.withdraw();
 }
 

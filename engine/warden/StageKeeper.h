@@ -18,8 +18,8 @@ public:
     void update();
     /// Asks at once. `callback` runs when nothing waits for an answer any more.
     void settle(Callback callback);
-    /// Discards what was not approved.
-    void abandon();
+    /// Discards what was not approved, because `cause` came first.
+    void abandon(const std::string& cause = "the sandbox stopped");
 
 private:
     void review();

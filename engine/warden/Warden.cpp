@@ -86,6 +86,8 @@ void Warden::fromControl(const Packet& packet)
         m_daemon.setStatus("ready", true);
     } else if (type == Control::Failed && !m_ready) {
         end("guest_lost", std::string{packet.payload.substr(0, maxConsoleBytes)});
+    } else if (type == Control::Mounted) {
+        m_mounts.confirm(packet.payload);
     } else {
         throw Error{ErrorCode::Protocol, "a control message comes out of turn"};
     }
@@ -104,6 +106,12 @@ void Warden::fromDaemon(const Call& call)
     const Json& params = call.params();
     if (call.method() == "command") {
         startCommand(params, params.at("client") ? m_daemon.peer().stream().takeFd() : Fd{});
+    } else if (call.method() == "mount") {
+        Fd server = m_daemon.peer().stream().takeFd();
+        if (m_ended)
+            throw Error{ErrorCode::Conflict, "the sandbox has stopped"};
+        m_mounts.add(call, std::move(server));
+        return;
     } else if (call.method() == "status") {
         tell(Session::Status, params.at("text"));
     } else if (call.method() == "pause") {
@@ -141,7 +149,10 @@ void Warden::startCommand(const Json& request, Fd client)
     // When a command returns, what it did is in the log.
     const auto exited = [this, program, isMain](int status, Callback proceed) {
         m_recorder.commandEnded(program, status);
-        settleStages(isMain ? 0 : m_shares.size(), std::move(proceed));
+        m_mounts.settle(isMain && m_shutdownCause.empty(),
+                        [this, isMain, proceed = std::move(proceed)] {
+                            settleStages(isMain ? 0 : m_shares.size(), proceed);
+                        });
     };
     const auto ended = [this, isMain, place](std::optional<int> status) {
         if (isMain)
@@ -192,8 +203,10 @@ void Warden::updateGates()
 {
     if (m_endReported && m_daemon.settled())
         m_loop.stop();
-    if (!m_daemon.present())
+    if (!m_daemon.present()) {
         m_network.daemonLeft();
+        m_mounts.daemonLeft();
+    }
     if (std::exchange(m_daemonAway, !m_daemon.present()) != m_daemonAway) {
         tell(Session::Status,
              m_daemonAway ? "the engine has stopped, so this sandbox's connections and file "
@@ -243,6 +256,7 @@ void Warden::end(const std::string& cause, const std::string& detail)
     // A guest halts when its link closes.
     m_loop.post([this, cause, detail] {
         m_link.detach();
+        m_mounts.closeAll();
         for (ShareServer& share : m_shares)
             share.stage().abandon();
         const std::string reason =

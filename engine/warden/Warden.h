@@ -2,6 +2,7 @@
 
 #include "engine/warden/CommandRelay.h"
 #include "engine/warden/DaemonLink.h"
+#include "engine/warden/MountRelay.h"
 #include "engine/warden/NetworkGate.h"
 #include "engine/warden/Recorder.h"
 #include "engine/warden/ShareServer.h"
@@ -47,6 +48,7 @@ private:
     std::optional<Channel> m_reports;
     MessageReader m_reportPackets{maxReportBytes};
     std::deque<ShareServer> m_shares;
+    MountRelay m_mounts{m_loop, m_daemon, m_link, m_control};
     NetworkGate m_network{m_loop, m_daemon};
     std::optional<CommandRelay> m_main;
     std::list<std::optional<CommandRelay>> m_others;

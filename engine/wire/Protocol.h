@@ -19,6 +19,8 @@ enum class ChannelKind : std::uint8_t {
     Tcp,
     /// From the guest. Carries Report packets.
     Reports,
+    /// From the host, with a number and a place to mount it at. Carries FUSE messages.
+    Mount,
 };
 
 enum class Control : std::uint8_t {
@@ -29,6 +31,8 @@ enum class Control : std::uint8_t {
     Freeze,      ///< Containers only: a machine is paused by its hypervisor.
     Thaw,        ///< With the time, in milliseconds as text.
     Shutdown,    ///< With how many milliseconds the processes get to end.
+    Mounted,     ///< From the guest, with a Mount channel's number, and the reason if it failed.
+    Unmount,     ///< With that number, once the host has stopped serving it.
 };
 
 /// What only the guest can see, as JSON. Recorded as its claim.

@@ -51,7 +51,8 @@ void Splice::update()
     hold(m_held);
     m_socket.setReading(m_channel.queued() < highWaterBytes);
     const bool nothingToSend = m_channelEnded || m_socketBroken;
-    if (m_socket.queued() == 0 && (m_channelClosed || (m_socketEnded && nothingToSend)))
+    if ((m_socketEnded && m_endsWithSocket)
+        || (m_socket.queued() == 0 && (m_channelClosed || (m_socketEnded && nothingToSend))))
         Callback{m_onDone}();
 }
 

@@ -4,7 +4,7 @@
 
 namespace cordon {
 
-/// Joins a channel to a TCP socket, both ways, each waiting for the slower side.
+/// Joins a channel to a socket, both ways, each waiting for the slower side.
 class Splice {
 public:
     /// `onDone` may destroy the splice.
@@ -12,6 +12,8 @@ public:
 
     /// While held, nothing more goes from the channel to the socket.
     void hold(bool held);
+    /// For a peer that never half closes: the socket's end is then the splice's.
+    void endWithSocket() { m_endsWithSocket = true; }
 
 private:
     void update();
@@ -20,6 +22,7 @@ private:
     Stream m_socket;
     Callback m_onDone;
     bool m_held = false;
+    bool m_endsWithSocket = false;
     bool m_socketEnded = false;
     bool m_socketBroken = false;
     bool m_channelEnded = false;

@@ -1,4 +1,4 @@
-foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest SessionsTest UndoTest)
+foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest MountsTest SessionsTest UndoTest)
     cordon_test(${name} cordon_test_support)
 endforeach()
 
