@@ -436,6 +436,18 @@
         <source>Nothing happens until you answer.</source>
         <translation>Rien ne se passe avant votre réponse.</translation>
     </message>
+    <message>
+        <source>Keep settings</source>
+        <translation>Conserver des réglages</translation>
+    </message>
+    <message>
+        <source>%1 wants to keep its change to %2 for later runs.</source>
+        <translation>%1 veut conserver sa modification de %2 pour les prochaines exécutions.</translation>
+    </message>
+    <message>
+        <source>The change is in the agent’s home. Unless you allow it, it ends with this run.</source>
+        <translation>La modification se trouve dans le dossier personnel de l’agent. Sans votre autorisation, elle prend fin avec cette exécution.</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>

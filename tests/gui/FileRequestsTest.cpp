@@ -57,6 +57,8 @@ private slots:
         QTest::addColumn<QString>("target");
         QTest::addColumn<QString>("question");
         QTest::newRow("file.write") << "/shop/a, b/.envrc" << "shop wants to change .envrc.";
+        QTest::newRow("file.keep")
+            << "/homes/.bashrc" << "shop wants to keep its change to .bashrc for later runs.";
         QTest::newRow("file.delete") << "/shop/%1.txt" << "shop wants to delete %1.txt.";
         QTest::newRow("file.chmod")
             << "/shop/run" << "shop wants to change the permissions of run.";

@@ -51,7 +51,9 @@ QStringList pathsOf(const QJsonObject& approval)
     if (resource["type"] != "file")
         return {};
     const QString name = textOf(resource["name"]);
-    return approval["action"] == "file.write" ? name.split(between) : QStringList{name};
+    const QJsonValue action = approval["action"];
+    return action == "file.write" || action == "file.keep" ? name.split(between)
+                                                           : QStringList{name};
 }
 
 QString commandLineOf(QStringList words)

@@ -122,6 +122,7 @@ QString Wording::action(const QString& action)
         {"process.exec", QT_TRANSLATE_NOOP("Wording", "Run")},
         {"process.exit", QT_TRANSLATE_NOOP("Wording", "Exit")},
         {"file.write", QT_TRANSLATE_NOOP("Wording", "Write file")},
+        {"file.keep", QT_TRANSLATE_NOOP("Wording", "Keep settings")},
         {"file.delete", QT_TRANSLATE_NOOP("Wording", "Delete file")},
         {"file.rename", QT_TRANSLATE_NOOP("Wording", "Rename file")},
         {"file.mkdir", QT_TRANSLATE_NOOP("Wording", "Create folder")},
@@ -166,6 +167,12 @@ RequestWords Wording::request(const Approval& approval)
         return {
             tr("%1 wants to change %2."), name, "file",
             tr("This change is not in your folder yet. Allow writes it there; Deny rolls it back."),
+            tr("Allow this change")};
+    }
+    if (action == "file.keep") {
+        return {
+            tr("%1 wants to keep its change to %2 for later runs."), name, "file",
+            tr("The change is in the agent’s home. Unless you allow it, it ends with this run."),
             tr("Allow this change")};
     }
     if (action == "file.delete") {
