@@ -2,6 +2,7 @@ foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest MountsTest Ses
     cordon_test(${name} cordon_test_support)
 endforeach()
 
+cordon_test(RefusalsTest cordon_test_support)
 cordon_test(RealWorkTest cordon_test_support)
 cordon_test(FaithfulTest cordon_test_support)
 # It also runs in guests, whose libraries may be older than this machine's.
