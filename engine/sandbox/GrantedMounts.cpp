@@ -113,10 +113,23 @@ GrantedMounts::Served& GrantedMounts::join(const GrantedMount& granted)
             .emplace(m_services, m_record, std::move(socket), WardenLink::Handlers{reported, lost},
                      granted.number)
             .setPaused(m_paused);
+        if (granted.expiresAt)
+            watchExpiry(served);
     } else {
         lost();
     }
     return served;
+}
+
+void GrantedMounts::watchExpiry(Served& served)
+{
+    // By the wall clock, which unlike a timer goes on while the host sleeps.
+    const Duration left = served.granted.expiresAt.value_or(TimePoint{}) - systemNow();
+    if (left <= Duration::zero())
+        stop(served, {"mount.expire"});
+    else
+        served.expiry.start(std::min<Duration>(left, std::chrono::minutes{1}),
+                            [this, &served] { watchExpiry(served); });
 }
 
 void GrantedMounts::onStatus(Served& served, const WardenStatus& status)

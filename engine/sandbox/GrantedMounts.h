@@ -50,11 +50,15 @@ private:
         bool failed = false;
     };
     struct Served {
-        Served(Loop& loop, GrantedMount mount) : granted{std::move(mount)}, deadline{loop} {}
+        Served(Loop& loop, GrantedMount mount)
+            : granted{std::move(mount)}, deadline{loop}, expiry{loop}
+        {
+        }
 
         GrantedMount granted;
         std::optional<WardenLink> link;
         Timer deadline;
+        Timer expiry;
         /// Until the guest has mounted it.
         Done onMounted;
         std::optional<End> end;
@@ -67,6 +71,8 @@ private:
     void adopt(StartedMount started, Done done);
     void offer(Served& served, Fd line);
     Served& join(const GrantedMount& granted);
+    /// The server keeps the time too, but is not relied on while the daemon is here.
+    void watchExpiry(Served& served);
     void onStatus(Served& served, const WardenStatus& status);
     [[nodiscard]] static End endOfLost(const GrantedMount& granted);
     /// Gives the server a moment to deliver its records.

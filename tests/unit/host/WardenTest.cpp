@@ -178,10 +178,12 @@ private slots:
         auto [daemonEnd, wardenEnd] = makeSocketPair();
         const WardenLink link{
             services, record, std::move(daemonEnd), {[](const WardenStatus&) {}, [] {}}};
-        Peer warden{loop, std::move(wardenEnd), {[](const Call&) {}, [] {}}};
+        std::optional<Peer> warden;
+        const Peer::Handlers ignoring{[](const Call&) {}, [] {}};
+        warden.emplace(loop, std::move(wardenEnd), ignoring);
         const auto succeeds = [&](const std::string& method, const Json& params) {
             std::optional<bool> succeeded;
-            warden.request(method, params, [&](const Json&, const Error* failure) {
+            warden->request(method, params, [&](const Json&, const Error* failure) {
                 succeeded = failure == nullptr;
             });
             return loop.runUntil([&] { return succeeded.has_value(); }, 30s) && *succeeded;
@@ -199,6 +201,16 @@ private slots:
         QCOMPARE(event["source"].get<std::string>()
                      + event["sandbox_info"]["sandbox_id"].get<std::string>(),
                  "agentown");
+
+        // A granted mount's server counts its own records, and gets no connection.
+        auto [daemonsEnd, serversEnd] = makeSocketPair();
+        const WardenLink serversLink{
+            services, record, std::move(daemonsEnd), {[](const WardenStatus&) {}, [] {}}, 1};
+        warden.emplace(loop, std::move(serversEnd), ignoring);
+        QVERIFY(succeeds("report", reportOf("file.write"))
+                && succeeds("report", reportOf("file.write")));
+        QVERIFY(!succeeds("connect", {{"host", "a.test"}, {"port", 80}, {"process", ""}}));
+        QCOMPARE(recorded.size(), 2U);
     }
 };
 
