@@ -347,6 +347,22 @@
         <translation>Supprimer l’historique</translation>
     </message>
     <message>
+        <source>Grant folder</source>
+        <translation>Accorder un dossier</translation>
+    </message>
+    <message>
+        <source>Revoke folder</source>
+        <translation>Retirer un dossier</translation>
+    </message>
+    <message>
+        <source>Mount expired</source>
+        <translation>Montage expiré</translation>
+    </message>
+    <message>
+        <source>Mount ended</source>
+        <translation>Montage terminé</translation>
+    </message>
+    <message>
         <source>Undo changes</source>
         <translation>Annulation</translation>
     </message>
