@@ -217,6 +217,25 @@ private slots:
         QCOMPARE(fileEvents(), recorded);
     }
 
+    void aSaveByRenameIsHeardWithinASecond()
+    {
+        VERIFY_STATUS(host("mkdir quick"), 0);
+        m_watcher = startGuest("exec /tools/FileDriver watch quick");
+        QVERIFY(awaitOutput(*m_watcher, "ready"));
+        std::array<qint64, 5> delaysMs{};
+        for (QByteArray name = "file"; qint64 & delay : delaysMs) {
+            writeFile(file("draft"), name += '+');
+            QElapsedTimer timer;
+            timer.start();
+            QVERIFY(QFile::rename(file("draft"), file("quick/" + name)));
+            QVERIFY(hears(*m_watcher, {"create quick:" + name}));
+            delay = timer.elapsed();
+        }
+        // The median, since a busy machine can stall any one.
+        std::ranges::sort(delaysMs);
+        QVERIFY2(delaysMs[2] < 1000, QByteArray::number(delaysMs[2]));
+    }
+
     void theHostsEditsFireNodesWatchers()
     {
         VERIFY_STATUS(host("mkdir -p n/deep; echo one > n/file; echo one > n/deep/file"), 0);

@@ -245,6 +245,31 @@ private slots:
         QCOMPARE(guest.snapshot(), before);
     }
 
+    void aFolderSwappedDuringAWriteLeadsNowhere()
+    {
+        ForgedGuest guest{"mkdir d; touch d/file"};
+        const NodeId file = guest.find("d/file");
+        const auto send = [&](std::uint32_t opcode, const auto& body, const char* data = "") {
+            return guest.send(opcode, file, std::string{bytesOf(body)} + data);
+        };
+        QCOMPARE(send(FUSE_OPEN, fuse_open_in{O_RDWR, 0}), 0);
+        const std::uint64_t opened = guest.replyAs<fuse_open_out>().fh;
+        QCOMPARE(send(FUSE_WRITE, fuse_write_in{.fh = opened, .size = 1}, "x"), 0);
+        guest.onHost("mv d moved; ln -s ../outside d");
+        const char* outside = "stat -c '%n %a %y' ../outside/*; cat ../outside/*";
+        const std::string before = guest.onHost(outside);
+
+        // By its handle, and by its node alone.
+        for (const std::uint64_t handle : {std::uint64_t{0}, opened}) {
+            send(FUSE_READ, fuse_read_in{.fh = handle, .size = 6});
+            QVERIFY(guest.reply != "secret");
+            send(FUSE_WRITE, fuse_write_in{.fh = handle, .size = 1}, "y");
+            const std::uint32_t valid = FATTR_SIZE | FATTR_MODE | (handle != 0 ? FATTR_FH : 0);
+            send(FUSE_SETATTR, fuse_setattr_in{.valid = valid, .fh = handle, .mode = 0777});
+        }
+        QCOMPARE(guest.onHost(outside), before);
+    }
+
     void aPathInsteadOfANameIsABreach()
     {
         ForgedGuest guest;
