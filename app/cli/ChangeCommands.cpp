@@ -1,3 +1,5 @@
+#include "app/cli/ChangeCommands.h"
+
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
@@ -28,6 +30,19 @@ std::string shownPath(const Path& path, const Json& result)
     return isWithin(path, workspace) ? path.lexically_relative(workspace) : path;
 }
 
+/// Empty if all are zero.
+std::string wordsFor(const Json& counts)
+{
+    std::vector<std::string> words;
+    for (const char* kind : {"created", "changed", "deleted", "renamed", "flagged"}) {
+        if (counts.at(kind) != 0)
+            words.push_back(dumpJson(counts.at(kind)) + ' ' + kind);
+    }
+    if (counts.at("git") != 0)
+        words.push_back(dumpJson(counts.at("git")) + " of git's own files");
+    return join(words, ", ");
+}
+
 std::string headline(const Json& change, const Json& result)
 {
     const auto named = [&](const char* name) {
@@ -44,6 +59,8 @@ std::string headline(const Json& change, const Json& result)
     std::vector<std::string> remarks;
     const std::string oldMode = textOf(change, "old_mode");
     const std::string mode = textOf(change, "mode");
+    if (!result.at("pending").is_null())
+        remarks.emplace_back(change.at("pending") == true ? "pending" : "applied");
     if (!change.at("flag").is_null())
         remarks.push_back(textOf(change, "flag"));
     if (!oldMode.empty() && !mode.empty() && oldMode != mode)
@@ -80,10 +97,13 @@ void printSmuggled(const Json& result, bool asJson)
                        {"root", result.at("workspace")},
                        {"path", found.at("path")},
                        {"where", found.at("where")},
+                       {"pending", found.at("pending")},
                        {"flag", "protected file"}});
         } else {
-            printLine("! in git   " + textOf(found, "path") + "  (protected file, changed in "
-                      + textOf(found, "where") + " but not in the working tree)");
+            printLine("! in git   " + textOf(found, "path")
+                      + (found.at("pending") == true ? "  (pending; " : "  (")
+                      + "protected file, changed in " + textOf(found, "where")
+                      + " but not in the working tree)");
         }
     }
 }
@@ -116,7 +136,7 @@ int listChanges(const Arguments& arguments)
     const Json& gitFiles = result.at("counts").at("git");
     if (gitFiles != 0)
         say(dumpJson(gitFiles) + " of git's own files changed" + (listed > 0 ? " too" : ""));
-    else if (listed == 0)
+    if (!sayPending(result) && gitFiles == 0 && listed == 0)
         say(textOf(result, "sandbox") + " has no changes");
     if (!result.at("git_problem").is_null())
         say("git's index and commits were not checked: "
@@ -136,13 +156,26 @@ std::uint64_t eventNumber(const std::string& typed)
     return number;
 }
 
-void reportUndo(const Json& result, bool redo)
+void reportProblems(const Json& result, const char* cannot)
 {
     for (const Json& problem : result.at("problems")) {
-        say((problem.at("kind") == "conflict" ? "conflict: " : "cannot restore ")
+        say((problem.at("kind") == "conflict" ? "conflict: " : cannot)
             + printable(shownPath(textOf(problem, "path"), result) + ": "
                         + textOf(problem, "reason")));
     }
+}
+
+Json withPaths(const Arguments& arguments)
+{
+    Json params{{"sandbox", arguments.value("NAME")}};
+    for (const std::string& path : arguments.all("PATH"))
+        params["paths"].push_back(absolutePath(path));
+    return params;
+}
+
+void reportUndo(const Json& result, bool redo)
+{
+    reportProblems(result, "cannot restore ");
     std::string line = "restored " + dumpJson(result.at("restored")) + ", removed "
                        + dumpJson(result.at("removed"));
     if (result.at("left") != 0)
@@ -150,16 +183,20 @@ void reportUndo(const Json& result, bool redo)
     const bool acted = result.at("restored") != 0 || result.at("removed") != 0;
     if (acted && !redo)
         line += "; `cordon undo " + textOf(result, "sandbox") + " --redo` takes this back";
-    say(acted || result.at("left") != 0 ? line : "there is nothing to undo");
+    if (!acted && result.at("left") == 0)
+        line = result.at("review") == false
+                   ? "there is nothing to undo"
+                   : "there is nothing to undo on the host; `cordon discard "
+                         + textOf(result, "sandbox") + "` drops what is pending";
+    say(line);
     if (result.at("complete") == false)
         say(incompleteWarning);
 }
 
 int undo(const Arguments& arguments)
 {
-    Json params{{"sandbox", arguments.value("NAME")}, {"redo", arguments.has("--redo")}};
-    for (const std::string& path : arguments.all("PATH"))
-        params["paths"].push_back(absolutePath(path));
+    Json params = withPaths(arguments);
+    params["redo"] = arguments.has("--redo");
     if (arguments.has("--to"))
         params["to"] = eventNumber(arguments.value("--to"));
     const Json result = connectToEngine().call("changes.undo", params);
@@ -170,7 +207,71 @@ int undo(const Arguments& arguments)
     return result.at("left") == 0 && result.at("complete") == true ? 0 : 1;
 }
 
+int apply(const Arguments& arguments)
+{
+    const Json result = connectToEngine().call("changes.apply", withPaths(arguments));
+    const int status = result.at("left") == 0 ? 0 : 1;
+    if (arguments.has("--json")) {
+        printJson(result);
+        return status;
+    }
+    reportProblems(result, "cannot apply ");
+    const std::string name = printable(arguments.value("NAME"));
+    if (result.at("written") != 0 || result.at("removed") != 0)
+        say("wrote " + dumpJson(result.at("written")) + ", removed "
+            + dumpJson(result.at("removed")) + "; `cordon undo " + name + "` takes this back");
+    else
+        say(status == 0 ? "there is nothing to apply" : "nothing was applied");
+    if (status != 0 || arguments.has("PATH"))
+        sayPending(connectToEngine().call("changes.list", {{"sandbox", name}, {"summary", true}}));
+    return status;
+}
+
+int discard(const Arguments& arguments)
+{
+    const Json result =
+        connectToEngine().call("changes.discard", {{"sandbox", arguments.value("NAME")}});
+    const Json& counts = result.at("discarded");
+    if (arguments.has("--json"))
+        printJson(result);
+    else if (counts.is_null())
+        say("discarded what was pending");
+    else
+        say(wordsFor(counts).empty() ? "nothing was pending" : "discarded: " + wordsFor(counts));
+    return 0;
+}
+
+int listPending(const Arguments& arguments)
+{
+    const Json result = connectToEngine().call("changes.pending", Json::object());
+    std::vector<std::vector<std::string>> rows;
+    for (const Json& sandbox : result.at("sandboxes")) {
+        const Json& counts = sandbox.at("pending");
+        if (arguments.has("--json"))
+            printJson(sandbox);
+        else
+            rows.push_back({textOf(sandbox, "sandbox"), textOf(sandbox, "workspace"),
+                            counts.is_null() ? "cannot be read" : wordsFor(counts)});
+    }
+    if (!rows.empty())
+        printTable({"NAME", "WORKSPACE", "PENDING"}, std::move(rows));
+    else if (!arguments.has("--json"))
+        say("no changes are pending");
+    return 0;
+}
+
 } // namespace
+
+bool sayPending(const Json& summary)
+{
+    const std::string counts = summary.at("pending").is_null() ? "" : wordsFor(summary["pending"]);
+    const std::string name = textOf(summary, "sandbox");
+    if (!counts.empty())
+        say("pending, not on the host: " + counts + "\n  `cordon changes " + name
+            + "` shows them; then `cordon apply " + name + " [PATH...]` or `cordon discard " + name
+            + '`');
+    return !counts.empty();
+}
 
 void addChangeCommands(Commands& commands)
 {
@@ -188,6 +289,21 @@ void addChangeCommands(Commands& commands)
           {"--redo", Kind::Flag, "Take the last undo back"},
           jsonFlag},
          undo});
+    commands.push_back({"pending",
+                        "List the reviewed runs whose changes wait for apply or discard",
+                        {jsonFlag},
+                        listPending});
+    commands.push_back(
+        {"apply",
+         "Write a reviewed run's changes to the host, but never over an edit made since",
+         {sandboxName,
+          {"PATH", Kind::Repeated, "Only these files and folders; .git for its commits"},
+          jsonFlag},
+         apply});
+    commands.push_back({"discard",
+                        "Drop all of a reviewed run's pending changes, for good",
+                        {sandboxName, jsonFlag},
+                        discard});
 }
 
 } // namespace cordon::cli

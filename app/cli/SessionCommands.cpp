@@ -1,5 +1,6 @@
 // run, exec and attach.
 
+#include "app/cli/ChangeCommands.h"
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
@@ -67,6 +68,7 @@ Json creationParams(const Arguments& arguments)
                 {"env", parseVariables(arguments)},
                 {"git", {{"name", git.name}, {"email", git.email}, {"hooks_path", git.hooksPath}}},
                 {"terminal", describeTerminal()},
+                {"review", arguments.has("--review")},
                 {"keep", arguments.has("--keep")},
                 {"detach", arguments.has("--detach")}};
     if (tail.front() != "--") {
@@ -112,6 +114,7 @@ void sayChanges(const Json& sandbox)
     if (!counts.empty())
         say("files: " + join(counts, ", ") + "; see `cordon changes " + name + "`, or `cordon undo "
             + name + '`');
+    sayPending(summary);
     for (const Json& found : summary.at("smuggled")) {
         say("warning: the protected " + printable(found.at("path").get<std::string>())
             + " was changed in " + printable(found.at("where").get<std::string>())
@@ -227,6 +230,7 @@ void addSessionCommands(Commands& commands)
           envOption,
           {"--memory", Kind::Optional, "Its memory, such as 2GiB", "SIZE"},
           {"--cpus", Kind::Optional, "Its processors", "N"},
+          {"--review", Kind::Flag, "Keep its writes off the host until `cordon apply`"},
           {"--keep", Kind::Flag, "Keep the sandbox when its command ends"},
           {"--detach", Kind::Flag, "Print its name and return; the command runs on"},
           {"--json", Kind::Flag, "With --detach, print the sandbox as JSON"}},

@@ -51,11 +51,11 @@ public:
         addMountMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);
-        addUndoMethods(m_api, m_worker, m_paths, m_audit, [this](const std::string& id) {
-            const Sandbox* sandbox = m_sandboxes.withId(id);
-            return sandbox != nullptr && sandbox->record().state != SandboxState::Paused
-                   && sandbox->record().state < SandboxState::Stopped;
-        });
+        addUndoMethods(m_api, m_worker, m_paths, m_audit,
+                       [this](const std::string& id, bool mayBePaused) {
+                           Sandbox* sandbox = m_sandboxes.withId(id);
+                           return sandbox != nullptr ? sandbox->holdStill(mayBePaused) : nullptr;
+                       });
         addSetupMethods(m_api, m_loop, m_starter, m_paths, m_audit);
         addPolicyMethods(m_api, m_worker, m_paths, m_rules, m_audit,
                          [this](const std::string& name) {

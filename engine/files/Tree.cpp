@@ -16,6 +16,14 @@ bool meansAbsent(int error)
     return error == ENOENT || error == ENOTDIR || error == ELOOP;
 }
 
+TreeSource::Need needOf(int flags)
+{
+    if ((flags & O_PATH) != 0)
+        return TreeSource::Need::Entry;
+    return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ? TreeSource::Need::Content
+                                                                 : TreeSource::Need::Change;
+}
+
 } // namespace
 
 std::string childPath(std::string_view folder, std::string_view name)
@@ -34,10 +42,22 @@ std::string_view lastName(std::string_view path)
     return path.substr(path.rfind('/') + 1);
 }
 
-Tree::Tree(const Path& root) : m_root{root}, m_rootFolder{openFile(root, O_PATH | O_DIRECTORY)} {}
+Tree::Tree(const Path& root, TreeSource* source)
+    : m_root{root}, m_source{source},
+      m_rootFolder{openFile(source != nullptr ? source->folder() : root, O_PATH | O_DIRECTORY)}
+{
+}
+
+void Tree::prepareChange(std::string_view path) const
+{
+    if (m_source != nullptr)
+        m_source->provide(path, TreeSource::Need::Change);
+}
 
 int Tree::tryOpen(std::string_view path, int flags, mode_t mode) const
 {
+    if (m_source != nullptr)
+        m_source->provide(path, needOf(flags));
     const open_how how{.flags = static_cast<unsigned>(flags | O_CLOEXEC | O_NOFOLLOW),
                        .mode = mode,
                        .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};

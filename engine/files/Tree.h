@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/Files.h"
+#include "engine/files/TreeSource.h"
 
 #include <sys/stat.h>
 
@@ -41,8 +41,10 @@ public:
         off_t next;
     };
 
+    /// With a `source`, which must outlive it, each path must pass through the tree before it is
+    /// used: an entry that is reached from its folder's descriptor may be missing or hollow.
     /// Throws Error.
-    explicit Tree(const Path& root);
+    explicit Tree(const Path& root, TreeSource* source = nullptr);
 
     [[nodiscard]] const Path& root() const { return m_root; }
     /// With O_PATH, a link in last place is opened itself.
@@ -51,6 +53,9 @@ public:
     /// Of the entry itself. Empty if there is none.
     [[nodiscard]] std::optional<Stat> status(std::string_view path) const;
     [[nodiscard]] std::string readLink(std::string_view path) const;
+
+    /// Comes before the path's entry is made, linked to or removed through its folder.
+    void prepareChange(std::string_view path) const;
 
     /// Calls `visit` on each entry but "." and "..". A path that is no folder has none.
     void list(std::string_view path, const std::function<void(const Entry&)>& visit) const;
@@ -61,6 +66,7 @@ private:
     [[nodiscard]] int tryOpen(std::string_view path, int flags, mode_t mode) const;
 
     Path m_root;
+    TreeSource* m_source;
     Fd m_rootFolder;
 };
 

@@ -44,7 +44,7 @@ Path ownFolder(const Path& scratch, const char* name)
 } // namespace
 
 View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths)
-    : m_host{root}
+    : m_host{root, TreeSource::Binding::find(scratch)}
 {
     if (scratch.empty())
         return;
@@ -55,6 +55,8 @@ View::View(const Path& root, const Path& scratch, const std::vector<std::string>
     // What an earlier run staged was never approved.
     clearStage();
 }
+
+View::View(const Path& root, TreeSource& source) : m_host{root, &source} {}
 
 const Tree& View::treeOf(std::string_view path) const
 {
@@ -81,6 +83,7 @@ Fd View::folderFor(std::string_view path) const
 {
     const std::string_view folder = parentPath(path);
     const Tree& tree = treeOf(path);
+    tree.prepareChange(path);
     return &tree == &treeOf(folder) ? tree.openFolder(folder) : scaffold(tree, folder);
 }
 

@@ -17,6 +17,7 @@ public:
 
     /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
     View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
+    View(const Path& root, TreeSource& source);
 
     [[nodiscard]] const Tree& host() const { return m_host; }
     [[nodiscard]] const Tree& treeOf(std::string_view path) const;

@@ -3,7 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
 #include "engine/undo/Fingerprints.h"
-#include "engine/undo/UndoStore.h"
+#include "engine/undo/Review.h"
 #include "engine/warden/WriteBudget.h"
 
 #include <sys/mman.h>
@@ -15,6 +15,8 @@ namespace {
 /// needs.
 Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 {
+    if (record.runs == 1)
+        requireNothingPending(paths, record.subject());
     beginUndoRecord(paths, record.subject(), record.spec.workspace, record.policy->limits.undoAge);
     if (const std::uint64_t bytes = record.policy->limits.writeBytes; bytes > 0) {
         plan.budgetFile = SandboxPlaces{paths, record.id}.writeBudget;
@@ -28,7 +30,7 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
         const std::size_t number = isWorkspace ? 0 : ++others;
         share.scratch = makePrivateFolder(SandboxPlaces{paths, record.id}.folder / "shares"
                                           / std::to_string(number));
-        share.journal = undoFolder(paths, record.id, number, share.host);
+        placeChanges(paths, record, number, share);
     }
     return plan;
 }
@@ -40,6 +42,16 @@ SandboxPlaces::SandboxPlaces(const Paths& paths, const std::string& id)
       sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"},
       writeBudget{sockets / "write-budget"}
 {
+}
+
+void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t number, Share& share)
+{
+    const Path journal = undoFolder(paths, record.id, number, share.host);
+    if (record.spec.review)
+        share.mirror =
+            beginReview(paths, record.id, number, {share.locked, share.hidden, share.hooksPath});
+    else
+        share.journal = journal;
 }
 
 ProcessId startConfined(const Plan& plan, std::vector<std::string> words, const Path& socket,

@@ -22,6 +22,10 @@ struct SandboxPlaces {
     Path writeBudget;
 };
 
+/// Gives a share the journal with this number or, in a reviewed run, the mirror.
+void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t number,
+                  Share& share);
+
 /// What a launch has made so far, even if it then fails.
 struct Launched {
     /// Of the protected files, and of an image or an agent that had to be fetched.

@@ -17,12 +17,13 @@ Path scratchOf(const SandboxPlaces& places, std::uint64_t number)
 }
 
 /// A folder that was shared before goes on with its history.
-Path journalFor(const Paths& paths, const std::string& sandboxId, const Path& root)
+std::size_t shareNumberFor(const Paths& paths, const std::string& sandboxId, const Path& root)
 {
     const UndoRecord record = loadUndoRecord(paths, sandboxId);
     const Fd lock = record.lock();
     const auto number = std::ranges::find(record.roots, root) - record.roots.begin();
-    return undoFolder(paths, sandboxId, static_cast<std::size_t>(number), root);
+    undoFolder(paths, sandboxId, static_cast<std::size_t>(number), root);
+    return static_cast<std::size_t>(number);
 }
 
 } // namespace
@@ -42,7 +43,7 @@ StartedMount startMountServer(const Paths& paths, const SandboxRecord& record, G
     Share share = grantedShare(paths, wanted.mount, others, policy);
     if (share.writable) {
         share.scratch = makePrivateFolder(scratchOf(places, wanted.number));
-        share.journal = journalFor(paths, record.id, share.host);
+        placeChanges(paths, record, shareNumberFor(paths, record.id, share.host), share);
     }
     const Plan plan{.shares = {share},
                     .asks = !record.spec.denyOnAsk,

@@ -26,9 +26,13 @@ std::string gitValue(const std::string& text)
 }
 
 std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSettings& git,
-                                              const std::string& hostname)
+                                              const Spec& spec)
 {
-    std::string gitConfig = "[safe]\n\tdirectory = *\n[user]\n";
+    const std::string& hostname = spec.name;
+    // A mirror's files have other inodes than the index knows, so git would read, and copy, all.
+    std::string gitConfig =
+        spec.review ? "[core]\n\tcheckStat = minimal\n\ttrustctime = false\n" : "";
+    gitConfig += "[safe]\n\tdirectory = *\n[user]\n";
     if (!git.name.empty())
         gitConfig += "\tname = " + gitValue(git.name) + '\n';
     if (!git.email.empty())
@@ -99,7 +103,7 @@ Prepared prepare(const Paths& paths, Spec& spec)
     const GitSettings git = spec.git ? *spec.git : readGitSettings(spec.workspace);
     prepared.plan = {.shares = planShares(paths, spec, prepared.project, policy, git.hooksPath),
                      .hostname = spec.name,
-                     .files = guestFiles(policy, git, spec.name),
+                     .files = guestFiles(policy, git, spec),
                      .sudo = policy.sudo,
                      .container = container,
                      .asks = !spec.denyOnAsk,

@@ -148,6 +148,7 @@ Json SandboxRecord::describe(std::size_t waitingApprovals) const
                         {"memory_bytes", policy->limits.memoryBytes},
                         {"cpus", policy->limits.cpus},
                         {"keep", spec.keep},
+                        {"review", spec.review},
                         {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},
                         {"terminal", spec.command.terminal.has_value()},
                         {"waiting", waitingApprovals}});

@@ -21,6 +21,7 @@ std::string creationParams(const SandboxRecord& record)
                 {"memory_bytes", record.policy->limits.memoryBytes},
                 {"cpus", record.policy->limits.cpus},
                 {"sudo", record.policy->sudo},
+                {"review", record.spec.review},
                 {"env", Json::array()},
                 {"mounts", Json::array()}};
     for (const auto& variable : record.spec.command.environment)
@@ -62,11 +63,12 @@ bool Sandbox::listed() const
 
 void Sandbox::start(Progress progress, Done done)
 {
+    requireUnheld();
     if (m_concluding && m_record.state == SandboxState::Stopped && !m_erase) {
         // Its last machine is still being cleared away.
         m_onCleared.emplace_back([this, progress, done](const Error* failure) {
             const Error lost{ErrorCode::Conflict, "another request for the sandbox came first"};
-            if (failure != nullptr || m_launching || !listed())
+            if (failure != nullptr || m_launching || !listed() || !m_hold.expired())
                 done(failure != nullptr ? failure : &lost);
             else
                 start(progress, done);
@@ -195,6 +197,7 @@ void Sandbox::setPaused(bool paused, Done done)
         done(nullptr);
         return;
     }
+    requireUnheld();
     // The gates close before the guest stops, and open after it has resumed.
     m_pausing = true;
     pauseGates(true);
@@ -223,6 +226,33 @@ void Sandbox::requireRunning() const
 {
     if (m_record.state != SandboxState::Running)
         refuseInThisState();
+}
+
+std::shared_ptr<void> Sandbox::holdStill(bool mayBePaused)
+{
+    const std::string& name = m_record.spec.name;
+    if (m_launching || m_pausing || m_record.state == SandboxState::Stopping)
+        refuseInThisState();
+    if (m_record.state < SandboxState::Stopped
+        && !(mayBePaused && m_record.state == SandboxState::Paused)) {
+        throw Error{ErrorCode::Conflict,
+                    name + " is " + std::string{nameOf(m_record.state)} + "; first "
+                        + (mayBePaused ? "`cordon pause " + name + "` or " : "") + "`cordon stop "
+                        + name + '`'};
+    }
+    std::shared_ptr<void> hold = m_hold.lock();
+    if (!hold)
+        m_hold = hold = std::make_shared<bool>();
+    return hold;
+}
+
+void Sandbox::requireUnheld() const
+{
+    if (!m_hold.expired()) {
+        throw Error{ErrorCode::Conflict, "the changes of " + m_record.spec.name
+                                             + " are being undone, applied or discarded; try "
+                                               "again in a moment"};
+    }
 }
 
 void Sandbox::attach(Fd client)

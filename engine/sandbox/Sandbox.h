@@ -42,6 +42,9 @@ public:
     /// `done` runs when everything is cleared away. With `erase`, even a kept sandbox goes.
     void stop(Source by, const std::string& reason, bool erase, Done done);
     void requireRunning() const;
+    /// For an undo or an apply: while the result lives, the sandbox can be neither resumed nor
+    /// started, and a stop, which lets a paused guest run, waits.
+    [[nodiscard]] std::shared_ptr<void> holdStill(bool mayBePaused);
     /// The first client of a command that has not started owns the sandbox.
     void attach(Fd client);
     void exec(const CommandSpec& command, Fd client);
@@ -60,6 +63,7 @@ private:
     [[nodiscard]] bool connectWarden();
     void onStatus(const WardenStatus& status);
     void onReady();
+    void requireUnheld() const;
     void pauseGates(bool paused);
     void watchLifetime();
     void beginStop(Source by, const std::string& reason, Duration grace);
@@ -85,6 +89,7 @@ private:
     std::vector<Callback> m_onFinished;
     /// Tells a launch on the worker to give up.
     std::shared_ptr<std::atomic<bool>> m_abandoned = std::make_shared<std::atomic<bool>>();
+    std::weak_ptr<void> m_hold;
     Source m_stoppedBy = Source::System;
     bool m_erase = false;
     bool m_launching = false;

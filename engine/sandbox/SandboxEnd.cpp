@@ -127,6 +127,10 @@ void Sandbox::stop(Source by, const std::string& reason, bool erase, Done done)
 
 void Sandbox::beginStop(Source by, const std::string& reason, Duration grace)
 {
+    if (!m_hold.expired()) {
+        m_deadline.start(Duration{100}, [=, this] { beginStop(by, reason, grace); });
+        return;
+    }
     const bool wasPaused = m_record.state == SandboxState::Paused;
     m_stoppedBy = by;
     m_record.endReason = reason;

@@ -138,6 +138,7 @@ Spec parseSpec(const Json& params)
               .command = parseCommand(params),
               .tier = checkedTier(member<std::string>(params, "tier", "microvm")),
               .mounts = parseMounts(params),
+              .review = member<bool>(params, "review"),
               .keep = member<bool>(params, "keep"),
               .detach = member<bool>(params, "detach")};
     if (spec.agent.empty() && spec.command.arguments.empty())

@@ -42,6 +42,7 @@ struct Spec {
     std::optional<std::uint64_t> memoryBytes;
     std::optional<unsigned> cpus;
     std::optional<GitSettings> git;
+    bool review = false;
     bool keep = false;
     bool detach = false;
 };

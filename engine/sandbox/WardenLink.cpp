@@ -25,7 +25,8 @@ Event eventFrom(const Json& reported, const SandboxRecord& record)
 {
     const std::string action = reported.at("action");
     if (!action.starts_with("file.") && !action.starts_with("process.")
-        && action != "guest.protocol" && action != "undo.loss")
+        && !(record.spec.review && action.starts_with("pending.")) && action != "guest.protocol"
+        && action != "undo.loss")
         throw Error{ErrorCode::Forbidden, "a warden may not record " + action};
     const Violation violation = violationNamed(reported.value("violation", ""));
     const std::uint64_t number = reported.at("number");

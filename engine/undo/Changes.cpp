@@ -1,9 +1,7 @@
 #include "engine/undo/Changes.h"
 
-#include "engine/base/Resources.h"
-#include "engine/base/Text.h"
 #include "engine/files/Diff.h"
-#include "engine/files/ProtectedPaths.h"
+#include "engine/undo/Flags.h"
 
 #include <algorithm>
 #include <cstring>
@@ -17,63 +15,6 @@ using Kind = Change::Kind;
 
 constexpr std::uint64_t maxDiffedBytes = 1 << 20;
 constexpr std::size_t maxDiffBytes = 256 << 10;
-
-class Flags {
-public:
-    Flags()
-    {
-        std::string reason;
-        for (const std::string& line : split(resource("flagged-paths.txt"), '\n')) {
-            if (line.starts_with('['))
-                reason = line.substr(1, line.size() - 2);
-            else if (line.starts_with('#'))
-                continue;
-            else if (reason == "unflagged")
-                m_unflagged.push_back(line);
-            else
-                m_rules.emplace_back(Glob::fromRoot(line), reason);
-        }
-    }
-
-    [[nodiscard]] std::string reasonFor(const Change& change, const Tree& tree) const
-    {
-        if (S_ISLNK(change.after.mode) && leaves(tree.root(), change.path, change.after.target))
-            return "link that leaves the workspace";
-        const FoldedPath path = foldPath(change.path);
-        if (path.empty() || std::ranges::find_first_of(path, m_unflagged) != path.end())
-            return {};
-        if (m_protected.matchGuarded(change.path))
-            return "guarded file";
-        if (change.after.isFolder() || (!change.after.exists() && change.before.state.isFolder()))
-            return {};
-        const FoldedPath name{path.back()};
-        for (const auto& [glob, reason] : m_rules) {
-            if (glob.reach(name) == Glob::Reach::Covers)
-                return reason;
-        }
-        return isExecutable(change.after) && !isExecutable(change.before.state) ? "new executable"
-                                                                                : "";
-    }
-
-private:
-    static bool isExecutable(const FileState& state)
-    {
-        return state.isFile() && (state.mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
-    }
-
-    /// By name, or through other links. Nothing is opened.
-    static bool leaves(const Path& root, const std::string& link, const std::string& target)
-    {
-        const Path named = root / parentPath(link) / target;
-        std::error_code unknown;
-        const Path reached = std::filesystem::weakly_canonical(named, unknown);
-        return !isWithin(named, root) || (!unknown && !isWithin(reached, root));
-    }
-
-    std::vector<std::pair<Glob, std::string>> m_rules;
-    FoldedPath m_unflagged;
-    ProtectedPaths m_protected{{}, {}};
-};
 
 bool isUnchanged(const History& history, const Change& change)
 try {
@@ -161,7 +102,7 @@ void Changes::collect(std::size_t share, History& history, bool wasUndone)
                 continue;
             }
             change.share = share;
-            change.flag = flags.reasonFor(change, history.tree());
+            change.flag = flags.reasonFor(change, history.tree().root());
             m_changes.push_back(std::move(change));
         }
     }
@@ -177,28 +118,34 @@ try {
     if (!withDiff || (change.before.live && change.before.otherPath == change.path))
         return detail;
 
-    const auto textOf = [&](const History::Side& side) -> std::string {
-        if (!side.state.isFile())
-            return {};
-        const auto content = history.contentOf(side);
-        if (!content || side.state.size > maxDiffedBytes) {
-            detail.note = content ? "too large to show" : "content not available";
-            return {};
-        }
-        std::string text = readAt(content->source(), content->offset, side.state.size);
-        if (text.find('\0') != std::string::npos)
-            detail.note = "binary";
-        return text;
-    };
-    const std::string oldText = textOf(change.before);
-    const std::string newText = textOf(after);
-    if (detail.note.empty())
-        detail.diff = unifiedDiff(change.path, oldText, newText);
-    if (detail.diff.size() > maxDiffBytes)
-        return {{}, "too large to show", detail.editedSince};
+    detail.compare(change.path, {change.before.state, history.contentOf(change.before)},
+                   {after.state, history.contentOf(after)});
     return detail;
 } catch (const Errno& failure) {
     return {.note = std::strerror(failure.number)};
+}
+
+void ChangeDetail::compare(const std::string& path, const Version& before, const Version& after)
+{
+    const auto textOf = [&](const Version& version) -> std::string {
+        const auto& [state, content] = version;
+        if (!state.isFile())
+            return {};
+        if (!content || state.size > maxDiffedBytes) {
+            note = content ? "too large to show" : "content not available";
+            return {};
+        }
+        std::string text = readAt(content->source(), content->offset, state.size);
+        if (text.find('\0') != std::string::npos)
+            note = "binary";
+        return text;
+    };
+    const std::string oldText = textOf(before);
+    const std::string newText = textOf(after);
+    if (note.empty())
+        diff = unifiedDiff(path, oldText, newText);
+    if (diff.size() > maxDiffBytes)
+        *this = {{}, "too large to show", editedSince};
 }
 
 bool wasKept(const Change& change)

@@ -17,13 +17,23 @@ struct Change {
     FileState after;
     /// Why it deserves a look, or nothing.
     std::string flag;
+    /// It is a reviewed run's, and not on the host.
+    bool pending = false;
 };
 
 struct ChangeDetail {
+    struct Version {
+        FileState state;
+        std::optional<History::Content> content;
+    };
+
     std::string diff;
     /// Why there is no diff, or nothing.
     std::string note;
     bool editedSince = false;
+
+    /// Sets the diff or the note. Throws Errno.
+    void compare(const std::string& path, const Version& before, const Version& after);
 };
 
 /// What a sandbox changed in all its shared folders. Blocks, and needs the record's lock.

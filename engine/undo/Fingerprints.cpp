@@ -6,6 +6,7 @@
 #include "engine/crypto/Sha256.h"
 #include "engine/files/ProtectedPaths.h"
 #include "engine/journal/UndoJournal.h"
+#include "engine/undo/Review.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -286,7 +287,10 @@ try {
     if (!run.contains("files") || run.contains("smuggled"))
         return {};
     closeJournals(record);
-    noteIndex(record.folder, workspace);
+    if (isReviewed(record))
+        dropCachedFiles(record);
+    else
+        noteIndex(record.folder, workspace);
     for (const auto& [name, digest] : run.at("files").items())
         survey.takeAgain(fromHex(name));
     survey.takeAll();

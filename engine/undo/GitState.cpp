@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <git2.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <memory>
@@ -116,9 +117,9 @@ Owned<git_object> treeOf(git_repository* repository, const std::string& id)
 class Inspection {
 public:
     Inspection(const Path& workspace, const std::vector<std::string>& locked,
-               std::vector<Smuggled>& found)
-        : m_tree{workspace}, m_repository{openRepository(workspace)}, m_protected{locked, {}},
-          m_found{found}
+               const TreeOfPath& workingTree, std::vector<Smuggled>& found)
+        : m_tree{workspace}, m_workingTree{workingTree}, m_repository{openRepository(workspace)},
+          m_protected{locked, {}}, m_found{found}
     {
     }
 
@@ -180,11 +181,12 @@ private:
     /// A zero id stands for no file.
     [[nodiscard]] bool workingTreeHas(const std::string& path, const git_oid& id) const
     try {
-        const FileState state = stateAt(m_tree, path, false);
+        const Tree& tree = m_workingTree ? m_workingTree(path) : m_tree;
+        const FileState state = stateAt(tree, path, false);
         if (!state.exists() || state.size > maxComparedBytes)
             return !state.exists() && git_oid_is_zero(&id) != 0;
         const std::string content = state.isFile()
-                                        ? readAt(openRegular(m_tree, path, O_RDONLY), 0, state.size)
+                                        ? readAt(openRegular(tree, path, O_RDONLY), 0, state.size)
                                         : state.target;
         git_oid actual{};
         return git_odb_hash(&actual, content.data(), content.size(), GIT_OBJECT_BLOB) == 0
@@ -194,6 +196,7 @@ private:
     }
 
     Tree m_tree;
+    const TreeOfPath& m_workingTree;
     Owned<git_repository> m_repository;
     ProtectedPaths m_protected;
     std::vector<Smuggled>& m_found;
@@ -231,7 +234,7 @@ void noteGitStart(const Path& record, const Path& workspace)
 }
 
 GitFindings findSmuggled(const Path& record, const Path& workspace,
-                         const std::vector<std::string>& locked)
+                         const std::vector<std::string>& locked, const TreeOfPath& workingTree)
 {
     GitFindings findings;
     if (!hasRepository(workspace))
@@ -242,7 +245,7 @@ GitFindings findSmuggled(const Path& record, const Path& workspace,
             for (const std::string& line : split(readFile(record / startTipsName, 256 << 20), '\n'))
                 start[line.substr(line.find(' ') + 1)] = line.substr(0, line.find(' '));
         }
-        Inspection inspection{workspace, locked, findings.smuggled};
+        Inspection inspection{workspace, locked, workingTree, findings.smuggled};
         inspection.inspectReferences(std::move(start));
         inspection.inspectIndex(record / startIndexName);
     } catch (const std::exception& error) {
@@ -278,6 +281,25 @@ try {
     return isNotedIndex(record, file) && notedIndex(record).starts_with(indexDigest(file));
 } catch (const Error&) {
     return false;
+}
+
+bool listTheSame(std::string_view index, std::string_view other)
+try {
+    const auto digestOf = [](std::string_view bytes) {
+        const Fd file{checked(memfd_create("index", MFD_CLOEXEC), "create a memory file")};
+        writeAll(file.get(), bytes);
+        return indexDigest(procPath(file));
+    };
+    return digestOf(index) == digestOf(other);
+} catch (const Error&) {
+    return false;
+}
+
+Path indexFileOf(const Path& workspace)
+try {
+    return hasRepository(workspace) ? indexFileOf(openRepository(workspace).get()) : Path{};
+} catch (const Error&) {
+    return {};
 }
 
 std::vector<std::string> trackedPaths(const Path& workspace, std::size_t most)

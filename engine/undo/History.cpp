@@ -44,6 +44,8 @@ History::History(const UndoRecord& record, std::size_t share, const std::vector<
         m_undoContent = openIfAny(record.folder, undoContentName);
         if (const Fd log = openIfAny(record.journal(share), journalLogName))
             replay(log, share, undos);
+        else
+            std::ranges::for_each(undos, [&](const Undo& undo) { replayUndo(undo, share); });
     } catch (const Errno& failure) {
         throw Error{ErrorCode::Storage,
                     std::string{"cannot read the undo data: "} + std::strerror(failure.number)};
@@ -127,7 +129,8 @@ void History::replayUndo(const Undo& undo, std::size_t share)
         if (swap.share != share || !swap.before.exists())
             continue;
         Entry& entry = entryAt(swap.path);
-        entry.moments.push_back({m_now, swap.before, true, false});
+        const bool edited = undo.applies && entry.last && !entry.last->matches(swap.before);
+        entry.moments.push_back({m_now, swap.before, true, edited});
         entry.last = swap.after;
         if (!swap.before.isFolder() || !swap.after.isFolder())
             detach(entry);
@@ -350,11 +353,15 @@ bool History::holds(const std::string& path, const FileState& actual, const Side
     const auto present = contentOf({.state = actual, .otherPath = path, .live = true});
     if (!content || !present)
         return wanted.matches(actual);
+    return haveSameBytes(content->source(), content->offset, present->source(), wanted.size);
+}
+
+bool haveSameBytes(const Fd& one, std::uint64_t offset, const Fd& other, std::uint64_t size)
+{
     constexpr std::uint64_t chunkBytes = 1 << 20;
-    for (std::uint64_t done = 0; done < wanted.size; done += chunkBytes) {
-        const std::uint64_t size = std::min(chunkBytes, wanted.size - done);
-        if (readAt(content->source(), content->offset + done, size)
-            != readAt(present->source(), done, size))
+    for (std::uint64_t done = 0; done < size; done += chunkBytes) {
+        const std::uint64_t part = std::min(chunkBytes, size - done);
+        if (readAt(one, offset + done, part) != readAt(other, done, part))
             return false;
     }
     return true;

@@ -117,6 +117,10 @@ private:
     std::map<std::uint64_t, Time> m_undoTimes;
 };
 
+/// Compares `one` from `offset` on with the start of `other`. Throws Errno.
+[[nodiscard]] bool haveSameBytes(const Fd& one, std::uint64_t offset, const Fd& other,
+                                 std::uint64_t size);
+
 /// The git folder that `path` lies in, relative to `root`; the empty path if `root` lies in one.
 [[nodiscard]] std::optional<std::string> gitFolderOf(const Path& root, const std::string& path);
 

@@ -37,6 +37,8 @@ struct Undo {
     std::vector<std::uint64_t> positions;
     /// A folder comes before what it holds.
     std::vector<Swap> swaps;
+    /// It is an apply, which carries a reviewed run's changes to the host in the same way.
+    bool applies = false;
 };
 
 struct UndoRequest {
@@ -68,7 +70,9 @@ struct UndoOutcome {
 [[nodiscard]] UndoOutcome prepareUndo(const UndoRecord& record, const UndoRequest& request);
 /// Carries out the stored intent, from wherever an earlier attempt stopped.
 [[nodiscard]] UndoOutcome finishUndo(const UndoRecord& record);
-/// Both in turn.
+/// Carries out what was prepared, if anything, and adds the problems that it meets.
+[[nodiscard]] UndoOutcome carryOut(const UndoRecord& record, UndoOutcome prepared);
+/// Prepares an undo and carries it out.
 [[nodiscard]] UndoOutcome performUndo(const UndoRecord& record, const UndoRequest& request);
 
 [[nodiscard]] bool hasInterruptedUndo(const UndoRecord& record);

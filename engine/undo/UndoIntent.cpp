@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using Type = JournalRecord::Type;
 
-// The file borrows the journal's records: a Failed one says what it takes back, a Done one gives
-// each share's position, and each Begin is a swap.
+// The file borrows the journal's records: a Failed one says what it takes back and, with a path,
+// that it is an apply; a Done one gives each share's position; and each Begin is a swap.
 constexpr std::string_view undoHeader = "cordon undo 1\n";
 
 Path intentFile(const UndoRecord& record)
@@ -37,12 +37,14 @@ try {
     const Fd file = openFile(path, O_RDONLY);
     Undo undo{number};
     const auto add = [&](const JournalRecord& part) {
-        if (part.type == Type::Failed)
+        if (part.type == Type::Failed) {
             undo.redoes = part.step;
-        else if (part.type == Type::Done)
+            undo.applies = !part.change.path.empty();
+        } else if (part.type == Type::Done) {
             undo.positions.push_back(part.step);
-        else
+        } else {
             undo.swaps.push_back({part.step, part.change.path, part.state, part.source});
+        }
     };
     if (readAt(file, 0, undoHeader.size()) != undoHeader
         || readRecords(file, undoHeader.size(), add) != fs::file_size(path))
@@ -237,7 +239,7 @@ bool hasInterruptedUndo(const UndoRecord& record)
 void storeIntent(const UndoRecord& record, const Undo& undo)
 {
     std::string bytes{undoHeader};
-    bytes += encode({Type::Failed, undo.redoes});
+    bytes += encode({Type::Failed, undo.redoes, {.path = undo.applies ? "apply" : ""}});
     for (const std::uint64_t position : undo.positions)
         bytes += encode({Type::Done, position});
     for (const Swap& swap : undo.swaps)
@@ -267,12 +269,25 @@ UndoOutcome finishUndo(const UndoRecord& record)
     }
     std::erase_if(undo.swaps, changesNothing);
     if (std::ranges::any_of(undo.swaps, [&](const Swap& swap) {
-            return isNotedIndex(record.folder, record.roots.at(swap.share) / swap.path);
+            const Path file = record.roots.at(swap.share) / swap.path;
+            return undo.applies
+                       ? file.filename() == "index" && file == indexFileOf(record.workspace)
+                       : isNotedIndex(record.folder, file);
         }))
         noteIndex(record.folder, record.workspace);
     storeIntent(record, undo);
     fs::rename(intentFile(record), undoFile(record, undo.number));
     return outcome;
+}
+
+UndoOutcome carryOut(const UndoRecord& record, UndoOutcome prepared)
+{
+    if (prepared.undo.number == 0)
+        return prepared;
+    UndoOutcome finished = finishUndo(record);
+    prepared.undo = std::move(finished.undo);
+    std::ranges::move(finished.problems, std::back_inserter(prepared.problems));
+    return prepared;
 }
 
 } // namespace cordon

@@ -3,6 +3,7 @@
 #include "engine/base/Paths.h"
 
 #include <functional>
+#include <memory>
 
 namespace cordon {
 
@@ -10,9 +11,13 @@ class ApiServer;
 class AuditLog;
 class Worker;
 
-/// Serves changes.list and changes.undo, and finishes any undo that was interrupted. `isRunning`
-/// is called on the loop's thread, and is false for a sandbox that is paused, stopped or gone.
+/// Keeps a sandbox, if it still exists, from running for as long as the result lives. Throws
+/// Conflict if it runs. Called on the loop's thread.
+using HoldSandbox =
+    std::function<std::shared_ptr<void>(const std::string& sandboxId, bool mayBePaused)>;
+
+/// Serves the changes.* methods, and finishes any undo or apply that was interrupted.
 void addUndoMethods(ApiServer& server, Worker& worker, const Paths& paths, AuditLog& log,
-                    std::function<bool(const std::string& sandboxId)> isRunning);
+                    const HoldSandbox& hold);
 
 } // namespace cordon

@@ -1,9 +1,9 @@
 // Decides what an undo changes, and what it must leave alone.
 
 #include "engine/base/Error.h"
-#include "engine/base/Text.h"
 #include "engine/undo/GitState.h"
 #include "engine/undo/History.h"
+#include "engine/undo/Swaps.h"
 
 #include <fcntl.h>
 
@@ -17,15 +17,6 @@ namespace {
 
 using Difference = History::Difference;
 using Kind = UndoProblem::Kind;
-
-/// The entries of a map whose paths lie below `folder`.
-template <typename Map>
-auto below(Map& map, const std::string& folder)
-{
-    if (folder.empty())
-        return std::ranges::subrange{map.upper_bound(folder), map.end()};
-    return std::ranges::subrange{map.lower_bound(folder + '/'), map.lower_bound(folder + '0')};
-}
 
 /// One shared folder's part of an undo.
 class Plan {
@@ -77,20 +68,16 @@ public:
             m_refused.pop_back();
             spreadRefusal(path);
         }
-        includeReadOnlyFolders();
+        includeReadOnlyFolders(m_history.tree(), m_share, m_swaps);
     }
+
+    [[nodiscard]] bool acts() const { return !m_swaps.empty(); }
 
     /// Copies what the undo will replace or move, and adds this share's swaps to the outcome.
     void keep(const Fd& store)
     {
-        for (auto& [path, swap] : m_swaps) {
-            if (!swap.before.isFile())
-                continue;
-            swap.before.copy = FileState::Copy::InUndo;
-            swap.before.offset = static_cast<std::uint64_t>(statusOf(store).st_size);
-            copyBytes(openRegular(m_history.tree(), path, O_RDONLY), 0, store, swap.before.offset,
-                      swap.before.size);
-        }
+        for (auto& [path, swap] : m_swaps)
+            keepCopy(store, m_history.tree(), path, swap.before);
         for (auto& [path, swap] : m_swaps) {
             if (swap.after.isFile() && m_differences.at(path).then.live)
                 keepLive(store, *m_differences.at(path).then.otherPath, swap.after);
@@ -244,19 +231,6 @@ private:
         }
     }
 
-    /// They are opened up for the undo, so its intent must say how to close them again.
-    void includeReadOnlyFolders()
-    {
-        std::set<std::string> folders;
-        for (const auto& [path, swap] : m_swaps)
-            folders.emplace(parentPath(path));
-        for (const std::string& folder : folders) {
-            const FileState state = stateAt(m_history.tree(), folder, false);
-            if (state.isFolder() && (state.mode & S_IRWXU) != S_IRWXU)
-                m_swaps.try_emplace(folder, Swap{m_share, folder, state, state});
-        }
-    }
-
     void keepLive(const Fd& store, const std::string& source, FileState& state) const
     {
         state.copy = FileState::Copy::InUndo;
@@ -265,9 +239,7 @@ private:
             state.checksum = kept->second.before.checksum;
             return;
         }
-        state.offset = static_cast<std::uint64_t>(statusOf(store).st_size);
-        copyBytes(openRegular(m_history.tree(), source, O_RDONLY), 0, store, state.offset,
-                  state.size);
+        keepCopy(store, m_history.tree(), source, state);
     }
 
     [[nodiscard]] Path absolute(const std::string& path) const
@@ -281,7 +253,7 @@ private:
     History::Differences m_differences;
     UndoOutcome& m_outcome;
     std::set<std::string> m_selected;
-    std::map<std::string, Swap> m_swaps;
+    Swaps m_swaps;
     /// Refusals whose consequences are yet to be drawn.
     std::vector<std::string> m_refused;
 };
@@ -294,49 +266,10 @@ const Undo& lastUndoInForce(const std::vector<Undo>& undos)
     for (const Undo& undo : undos | std::views::reverse) {
         if (undo.redoes != 0)
             takenBack.insert(undo.redoes);
-        else if (!takenBack.contains(undo.number) && !undo.swaps.empty())
+        else if (!undo.applies && !takenBack.contains(undo.number) && !undo.swaps.empty())
             return undo;
     }
     throw Error{ErrorCode::NotFound, "there is no undo to take back"};
-}
-
-void selectTyped(const UndoRecord& record, Plans& plans, const Path& typed)
-{
-    const Path plain = (typed / "").lexically_normal().parent_path();
-    std::error_code unreadable;
-    const Path real =
-        std::filesystem::weakly_canonical(plain.parent_path(), unreadable) / plain.filename();
-    bool shared = false;
-    for (const Path& path : {plain, real}) {
-        for (auto& [share, plan] : plans) {
-            if (!isWithin(path, record.roots[share]))
-                continue;
-            shared = true;
-            const Path relative = path.lexically_relative(record.roots[share]);
-            if (plan.select(relative == "." ? "" : relative.native()) || relative == ".")
-                return;
-        }
-    }
-    if (shared)
-        throw Error{ErrorCode::NotFound, "the sandbox did not change " + printable(plain.native())};
-    throw Error{ErrorCode::InvalidInput,
-                printable(plain.native()) + " is not in a folder that the sandbox could change"};
-}
-
-void keepAll(const UndoRecord& record, Plans& plans)
-{
-    const Fd store = openFile(record.folder / undoContentName, O_RDWR | O_CREAT);
-    const off_t size = statusOf(store).st_size;
-    try {
-        for (auto& [share, plan] : plans)
-            plan.keep(store);
-        orErrno(fdatasync(store.get()));
-    } catch (const Errno& failure) {
-        checked(ftruncate(store.get(), size), "clear away an undo that failed");
-        throw Error{ErrorCode::Storage,
-                    std::string{"nothing was undone, because what it replaces cannot be kept: "}
-                        + std::strerror(failure.number)};
-    }
 }
 
 } // namespace
@@ -357,23 +290,30 @@ try {
         for (const Swap& swap : takenBack->swaps)
             plans.at(swap.share).selectOnly(swap.path);
     }
-    for (const Path& path : request.paths)
-        selectTyped(record, plans, path);
+    for (const Path& typed : request.paths) {
+        selectTyped(record, typed, "the sandbox did not change ",
+                    [&](std::size_t share, const std::string& path) {
+                        return plans.at(share).select(path);
+                    });
+    }
     for (auto& [share, plan] : plans) {
         if (takenBack == nullptr && request.paths.empty())
             plan.select("");
         plan.decide();
     }
-    keepAll(record, plans);
 
     // A redo that met a conflict can be tried again.
     const bool settles = takenBack != nullptr && outcome.problems.empty();
-    if (!outcome.undo.swaps.empty() || settles) {
-        outcome.undo.number = undos.size() + 1;
-        if (takenBack != nullptr)
-            outcome.undo.redoes = settles ? takenBack->number : outcome.undo.number;
-        storeIntent(record, outcome.undo);
-    }
+    const auto acts = [](const auto& entry) { return entry.second.acts(); };
+    if (!settles && std::ranges::none_of(plans, acts))
+        return outcome;
+    outcome.undo.number = undos.size() + 1;
+    if (takenBack != nullptr)
+        outcome.undo.redoes = settles ? takenBack->number : outcome.undo.number;
+    keepAndStore(record, outcome.undo, [&](const Fd& store) {
+        for (auto& [share, plan] : plans)
+            plan.keep(store);
+    });
     return outcome;
 } catch (const Errno& failure) {
     throw Error{ErrorCode::System,
@@ -382,13 +322,7 @@ try {
 
 UndoOutcome performUndo(const UndoRecord& record, const UndoRequest& request)
 {
-    UndoOutcome outcome = prepareUndo(record, request);
-    if (outcome.undo.number == 0)
-        return outcome;
-    UndoOutcome finished = finishUndo(record);
-    outcome.undo = std::move(finished.undo);
-    std::ranges::move(finished.problems, std::back_inserter(outcome.problems));
-    return outcome;
+    return carryOut(record, prepareUndo(record, request));
 }
 
 } // namespace cordon

@@ -4,7 +4,7 @@
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/undo/GitState.h"
-#include "engine/undo/Undo.h"
+#include "engine/undo/Review.h"
 
 #include <sys/stat.h>
 
@@ -33,7 +33,7 @@ std::uint64_t bytesIn(const Path& folder)
     return bytes;
 }
 
-void prune(const Paths& paths, const std::string& starting, Duration maxAge)
+void prune(const Paths& paths, const std::string& starting, Duration maxAge, std::uint64_t maxBytes)
 {
     std::uint64_t bytes = 0;
     for (const UndoRecord& record : listUndoRecords(paths)) {
@@ -41,9 +41,9 @@ void prune(const Paths& paths, const std::string& starting, Duration maxAge)
         const bool inUse = record.subject.id == starting
                            || fs::exists(paths.data / "sandboxes" / record.subject.id)
                            || hasInterruptedUndo(record);
-        if (inUse || (systemNow() - record.startedAt <= maxAge && bytes + own <= maxUndoStoreBytes))
+        if (inUse || (systemNow() - record.startedAt <= maxAge && bytes + own <= maxBytes))
             bytes += own;
-        else
+        else if (!hasPendingChanges(record))
             removeTree(record.folder);
     }
 }
@@ -51,7 +51,7 @@ void prune(const Paths& paths, const std::string& starting, Duration maxAge)
 } // namespace
 
 void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace,
-                     Duration maxAge)
+                     Duration maxAge, std::uint64_t maxBytes)
 {
     const Path folder = makePrivateFolder(folderOf(paths, subject.id));
     {
@@ -73,7 +73,7 @@ void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& wor
                          {"started_at", formatTime(now)}});
     }
     const Fd lock = lockFile(folder.parent_path() / "lock");
-    prune(paths, subject.id, maxAge);
+    prune(paths, subject.id, maxAge, maxBytes);
 }
 
 Path undoFolder(const Paths& paths, const std::string& sandboxId, std::size_t share,

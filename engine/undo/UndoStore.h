@@ -1,7 +1,7 @@
 #pragma once
 
-// A sandbox's undo record, in data/undo/<id>. Its warden writes the numbered journal folders and
-// can reach nothing else of it. Every call blocks.
+// A sandbox's undo record, in data/undo/<id>. Its warden writes the numbered journal folders, or
+// a reviewed run's mirrors, and can reach nothing else of it. Every call blocks.
 
 #include "engine/audit/Event.h"
 #include "engine/base/Paths.h"
@@ -13,9 +13,10 @@ namespace cordon {
 constexpr std::uint64_t maxUndoStoreBytes = 10ULL << 30;
 
 /// Before each start. Also removes the records of sandboxes that are gone: those that last
-/// started more than `maxAge` ago, then the oldest until the rest fit maxUndoStoreBytes.
+/// started more than `maxAge` ago, then the oldest until the rest fit `maxBytes`. One with
+/// pending changes always stays.
 void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace,
-                     Duration maxAge);
+                     Duration maxAge, std::uint64_t maxBytes = maxUndoStoreBytes);
 
 /// Creates the journal folder for a writable shared folder, and notes its root.
 Path undoFolder(const Paths& paths, const std::string& sandboxId, std::size_t share,

@@ -28,6 +28,8 @@ struct Share {
     /// Folders of the sandbox's own, or empty: for what is staged or private, and for undo.
     std::string scratch;
     std::string journal;
+    /// In a reviewed run, in place of the journal: the Mirror that takes the writes.
+    std::string mirror;
 };
 
 struct Plan {

@@ -22,7 +22,7 @@ void Recorder::fileEvent(const Share& share, const FileEvent& event)
         return validUtf8((path.empty() ? shareRoot : shareRoot / path).native());
     };
     Json params = Json::object();
-    if (event.step != 0) {
+    if (event.step != 0 && !share.journal.empty()) {
         params["step"] = event.step;
         params["share"] = std::stoi(Path{share.journal}.filename());
     }
@@ -35,7 +35,9 @@ void Recorder::fileEvent(const Share& share, const FileEvent& event)
     if (const auto process = m_processes.find(event.pid); process != m_processes.end())
         params["process"] = process->second;
 
-    Json record{{"action", "file." + event.verb},
+    const bool pending =
+        !share.mirror.empty() && event.outcome == FileEvent::Outcome::Done && event.verb != "read";
+    Json record{{"action", (pending ? "pending." : "file.") + event.verb},
                 {"type", "file"},
                 {"name", onHost(event.path)},
                 {"params", std::move(params)}};

@@ -1,5 +1,6 @@
 #include "engine/warden/ShareServer.h"
 
+#include "engine/journal/Mirror.h"
 #include "engine/journal/UndoJournal.h"
 #include "engine/warden/DaemonLink.h"
 
@@ -26,15 +27,22 @@ FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
     return settings;
 }
 
+std::unique_ptr<Journal> journalFor(const Plan& plan, const Share& share,
+                                    const UndoJournal::OnLoss& onLoss)
+{
+    if (!share.mirror.empty())
+        return std::make_unique<Mirror>(share.host, share.mirror, share.scratch);
+    if (!share.journal.empty())
+        return std::make_unique<UndoJournal>(share.host, share.journal, plan.undoBytes, onLoss);
+    return nullptr;
+}
+
 } // namespace
 
 ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share& share,
                          Handlers handlers)
     : m_daemon{daemon}, m_share{share}, m_handlers{std::move(handlers)},
-      m_journal{share.journal.empty()
-                    ? nullptr
-                    : std::make_unique<UndoJournal>(share.host, share.journal, plan.undoBytes,
-                                                    m_handlers.onLoss)},
+      m_journal{journalFor(plan, share, m_handlers.onLoss)},
       m_gate{settingsFor(plan, share, m_journal.get()),
              {.send =
                   [this](std::string_view message) {
@@ -49,6 +57,8 @@ ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share
                   }}},
       m_stage{loop, daemon, m_gate, share.host}, m_asker{daemon}
 {
+    if (auto* mirror = dynamic_cast<Mirror*>(m_journal.get()))
+        mirror->hideFillingFrom(m_gate.changesDescriptor());
     if (m_gate.changesDescriptor() >= 0) {
         m_hostChanges.emplace(loop, m_gate.changesDescriptor());
         watchHost();

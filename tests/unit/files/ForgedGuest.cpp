@@ -24,6 +24,17 @@ ForgedGuest::ForgedGuest(const std::string& setUp,
     onHost(
         "mkdir ../outside && echo secret > ../outside/file && git init -q . && echo text > plain\n"
         + setUp);
+    FileGate::Settings settings{.root = root,
+                                .writable = true,
+                                .protectedPaths = ProtectedPaths{{"deploy/**"}, {"*.pem"}},
+                                .scratch = own.path().toStdString()};
+    if (adjust)
+        adjust(settings);
+    restart(std::move(settings));
+}
+
+void ForgedGuest::restart(FileGate::Settings settings)
+{
     const auto receive = [this](std::string_view message) {
         fuse_out_header header{};
         message.copy(reinterpret_cast<char*>(&header), sizeof header);
@@ -34,12 +45,6 @@ ForgedGuest::ForgedGuest(const std::string& setUp,
         m_error = -header.error;
         reply = message.substr(sizeof header);
     };
-    FileGate::Settings settings{.root = root,
-                                .writable = true,
-                                .protectedPaths = ProtectedPaths{{"deploy/**"}, {"*.pem"}},
-                                .scratch = own.path().toStdString()};
-    if (adjust)
-        adjust(settings);
     gate.emplace(std::move(settings), FileGate::Handlers{receive, [this](const FileEvent& event) {
                                                              events.push_back(event);
                                                          }});
@@ -133,8 +138,8 @@ int ForgedGuest::link(const std::string& existing, const std::string& path)
 
 int ForgedGuest::remove(const std::string& path)
 {
-    return sendNamed(is_directory(symlink_status(root / path)) ? FUSE_RMDIR : FUSE_UNLINK, path,
-                     {});
+    const bool isFolder = find(path) != 0 && S_ISDIR(replyAs<fuse_entry_out>().attr.mode);
+    return sendNamed(isFolder ? FUSE_RMDIR : FUSE_UNLINK, path, {});
 }
 
 int ForgedGuest::rename(const std::string& from, const std::string& to, std::uint32_t flags)

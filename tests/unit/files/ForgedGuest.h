@@ -15,6 +15,9 @@ public:
     explicit ForgedGuest(const std::string& setUp = {},
                          const std::function<void(FileGate::Settings&)>& adjust = {});
 
+    /// Replaces the gate, as a sandbox's next start does.
+    void restart(FileGate::Settings settings);
+
     int send(std::uint32_t opcode, NodeId node, const std::string& body);
     /// Looks up each component. 0 if there is no such entry.
     NodeId find(const std::string& path);
@@ -32,6 +35,7 @@ public:
     /// Runs steps such as "mkdir a; write a/b one_line|next; mv a c", and returns the last one's
     /// error. A step before it that fails is -1.
     int perform(const std::string& steps);
+    int step(const std::vector<std::string>& words);
 
     [[nodiscard]] std::vector<std::string> list(const std::string& folder);
     /// Every name, mode, link and content on the host, outside the workspace too.
@@ -63,7 +67,6 @@ public:
 private:
     int sendNamed(std::uint32_t opcode, const std::string& path, std::string_view head,
                   const std::string& tail = {});
-    int step(const std::vector<std::string>& words);
 
     int m_error = 0;
 };

@@ -1,1 +1,3 @@
 cordon_test(UndoHistoryTest cordon_undo)
+cordon_test(UndoLimitsTest cordon_undo)
+cordon_test(ReviewTest cordon_undo forged_guest)
