@@ -43,15 +43,20 @@ Path ownFolder(const Path& scratch, const char* name)
 
 } // namespace
 
-View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths)
+View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
+           const std::vector<std::string>& keptPaths)
     : m_host{root, TreeSource::Binding::find(scratch)}
 {
+    if (scratch.empty() && !keptPaths.empty())
+        throw Errno{EINVAL};
     if (scratch.empty())
         return;
     m_stage.emplace(ownFolder(scratch, "staged"));
     m_private.emplace(ownFolder(scratch, "private"));
     for (const std::string& path : privatePaths)
         m_privatePaths.push_back(Glob::asUserWrote(path));
+    for (const std::string& path : keptPaths)
+        m_keptPaths.push_back(Glob::fromRoot(path));
     // What an earlier run staged was never approved.
     clearStage();
 }
@@ -67,7 +72,16 @@ const Tree& View::treeOf(std::string_view path) const
 
 bool View::isPrivate(std::string_view path) const
 {
-    return Glob::anyCovers(m_privatePaths, path);
+    if (m_keptPaths.empty() || path.empty())
+        return Glob::anyCovers(m_privatePaths, path);
+    const FoldedPath folded = foldPath(path);
+    return std::ranges::all_of(
+        m_keptPaths, [&](const Glob& glob) { return glob.reach(folded) == Glob::Reach::None; });
+}
+
+bool View::isKept(std::string_view path) const
+{
+    return Glob::anyCovers(m_keptPaths, path);
 }
 
 bool View::isStaged(std::string_view path) const
@@ -89,7 +103,7 @@ Fd View::folderFor(std::string_view path) const
 
 bool View::mixes(std::string_view folder) const
 {
-    return !isPrivate(folder) && (!m_privatePaths.empty() || stagesBelow(folder));
+    return !isPrivate(folder) && !isKept(folder) && (hasPrivatePaths() || stagesBelow(folder));
 }
 
 void View::list(std::string_view folder, const std::function<void(const Tree::Entry&)>& visit) const
@@ -141,7 +155,7 @@ void View::clearStage()
 
 void View::followFolder(const std::string& from, const std::string& to) const
 {
-    if (m_privatePaths.empty() || !m_private->status(from))
+    if (!hasPrivatePaths() || !m_private->status(from))
         return;
     const Fd folder = m_private->openFolder(parentPath(from));
     const std::string name{lastName(from)};

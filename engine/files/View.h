@@ -16,12 +16,17 @@ public:
     static constexpr off_t maxStagedBytes = 16 << 20;
 
     /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
-    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
+    /// With `keptPaths`, all is private but those and the folders that lead to them.
+    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
+         const std::vector<std::string>& keptPaths = {});
     View(const Path& root, TreeSource& source);
 
     [[nodiscard]] const Tree& host() const { return m_host; }
     [[nodiscard]] const Tree& treeOf(std::string_view path) const;
     [[nodiscard]] bool isPrivate(std::string_view path) const;
+    [[nodiscard]] bool isKept(std::string_view path) const;
+    /// Only with a scratch folder.
+    [[nodiscard]] const Tree& privateTree() const { return m_private.value(); }
     /// Itself, or a folder above it.
     [[nodiscard]] bool isStaged(std::string_view path) const;
     [[nodiscard]] bool onHost(std::string_view path) const { return &treeOf(path) == &m_host; }
@@ -48,10 +53,16 @@ public:
     void followFolder(const std::string& from, const std::string& to) const;
 
 private:
+    [[nodiscard]] bool hasPrivatePaths() const
+    {
+        return !m_privatePaths.empty() || !m_keptPaths.empty();
+    }
+
     Tree m_host;
     std::optional<Tree> m_stage;
     std::optional<Tree> m_private;
     std::vector<Glob> m_privatePaths;
+    std::vector<Glob> m_keptPaths;
     std::set<std::string, std::less<>> m_staged;
 };
 

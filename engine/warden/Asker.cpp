@@ -6,6 +6,20 @@
 
 namespace cordon {
 
+std::string Asker::namesOf(const Path& root, const std::vector<std::string>& paths)
+{
+    constexpr std::size_t maxNamesBytes = 1000;
+    std::string names;
+    std::size_t unnamed = 0;
+    for (const std::string& path : paths) {
+        if (names.size() > maxNamesBytes)
+            ++unnamed;
+        else
+            names += (names.empty() ? "" : ", ") + (root / path).native();
+    }
+    return unnamed == 0 ? names : names + ", and " + std::to_string(unnamed) + " more";
+}
+
 void Asker::ask(Request request, std::function<void(const Answer&)> onAnswer)
 {
     request.resourceName = validUtf8(request.resourceName);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "engine/base/Files.h"
 #include "engine/io/Loop.h"
 
 #include <optional>
+#include <vector>
 
 namespace cordon {
 
@@ -26,6 +28,10 @@ public:
     };
 
     explicit Asker(DaemonLink& daemon) : m_daemon{daemon} {}
+
+    /// A request's name for several files, of a bounded length.
+    [[nodiscard]] static std::string namesOf(const Path& root,
+                                             const std::vector<std::string>& paths);
 
     /// Only while the daemon is present.
     void ask(Request request, std::function<void(const Answer&)> onAnswer);

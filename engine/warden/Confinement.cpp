@@ -28,7 +28,7 @@ constexpr std::array allowedCalls{
     SYS_pwritev2, SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_fstatfs, SYS_access, SYS_getdents64,
     SYS_readlinkat, SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_linkat, SYS_unlinkat, SYS_renameat,
     SYS_renameat2, SYS_chmod, SYS_utimensat, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync,
-    SYS_inotify_init1, SYS_inotify_add_watch, SYS_inotify_rm_watch,
+    SYS_flock, SYS_inotify_init1, SYS_inotify_add_watch, SYS_inotify_rm_watch,
     // The sockets that it was given.
     SYS_accept4, SYS_recvmsg, SYS_shutdown, SYS_setsockopt,
     // The event loop.

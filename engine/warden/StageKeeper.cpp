@@ -7,19 +7,14 @@
 namespace cordon {
 namespace {
 
-constexpr std::size_t maxNamesBytes = 1000;
-
 std::string namesOf(const StagedChanges& changes, const Path& root)
 {
-    std::string names;
-    std::size_t unnamed = 0;
+    std::vector<std::string> paths;
     for (const StagedChanges::Change& change : changes.all()) {
-        if (change.concernsAFile() && names.size() > maxNamesBytes)
-            ++unnamed;
-        else if (change.concernsAFile())
-            names += (names.empty() ? "" : ", ") + (root / change.path).native();
+        if (change.concernsAFile())
+            paths.push_back(change.path);
     }
-    return unnamed == 0 ? names : names + ", and " + std::to_string(unnamed) + " more";
+    return Asker::namesOf(root, paths);
 }
 
 } // namespace

@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+cordon_library(home PUBLIC cordon_files PRIVATE cordon_policy tomlplusplus::tomlplusplus)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/base/Glob.h"
+#include "engine/home/SettingsFile.h"
+
+namespace cordon {
+
+/// What lasts in an agent's home, from resources/homes. Paths are relative to the home.
+struct HomeRules {
+    /// Throws NotFound for an agent that has none.
+    explicit HomeRules(const std::string& agent);
+
+    /// Whether the path is guarded, or a folder on the way to one that is.
+    [[nodiscard]] Glob::Reach guards(std::string_view path) const;
+
+    /// The only paths at which a guest reaches the kept home.
+    std::vector<std::string> state;
+    std::vector<Glob> guarded;
+    std::vector<Glob> exceptions;
+    std::vector<SettingsFile> settings;
+};
+
+} // namespace cordon
