@@ -1,6 +1,5 @@
-#include "engine/journal/MirrorLog.h"
-#include "engine/warden/Confinement.h"
 #include "engine/warden/MountServer.h"
+#include "engine/warden/PlanAccess.h"
 #include "engine/warden/Warden.h"
 #include "engine/warden/WriteBudget.h"
 
@@ -21,22 +20,9 @@ try {
 
     // The guest has applied its own mask to the modes that it asks for.
     umask(0);
-    // File names are compared in any letter case, by the C library's tables.
-    std::vector<FolderAccess> folders{{"/usr/lib/locale", false}};
-    for (const Share& share : plan.shares) {
-        folders.push_back({share.host, share.writable && share.mirror.empty()});
-        for (const char* part : {mirrorTreeName, mirrorNotesName}) {
-            if (!share.mirror.empty())
-                folders.push_back({Path{share.mirror} / part, true});
-        }
-        for (const std::string& own : {share.scratch, share.journal}) {
-            if (!own.empty())
-                folders.push_back({own, true});
-        }
-    }
     if (!plan.budgetFile.empty())
         plan.writeBudget = mapWriteBudget(plan.budgetFile);
-    confine(folders);
+    confine(accessFor(plan));
 
     Loop loop;
     if (argc > 1 && std::string_view{argv[1]} == "--mount") {

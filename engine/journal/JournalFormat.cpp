@@ -51,6 +51,12 @@ void put(std::string& bytes, const FileState& state)
     put(bytes, state.target);
 }
 
+bool isHole(const Fd& file, std::uint64_t offset, std::uint64_t size)
+{
+    const off_t data = lseek(file.get(), static_cast<off_t>(offset), SEEK_DATA);
+    return data < 0 ? errno == ENXIO : static_cast<std::uint64_t>(data) >= offset + size;
+}
+
 struct Malformed {};
 
 struct Decoder {
@@ -236,10 +242,12 @@ void copyBytes(const Fd& from, std::uint64_t fromOffset, const Fd& to, std::uint
 {
     for (std::uint64_t done = 0; done < size; done += chunkBytes) {
         const std::uint64_t wanted = std::min(chunkBytes, size - done);
+        const bool isLast = done + wanted == size;
+        if (!isLast && isHole(from, fromOffset + done, wanted))
+            continue;
         const std::string chunk = readAt(from, fromOffset + done, wanted);
         if (chunk.size() != wanted)
             throw Errno{ENODATA};
-        const bool isLast = done + wanted == size;
         if (isLast || chunk.find_first_not_of('\0') != std::string::npos)
             writeAt(to, toOffset + done, chunk);
     }

@@ -92,12 +92,15 @@ private:
         if (isIdle(swap))
             return;
         m_outcome.problems.push_back({kind, m_tree.root() / swap.path, why});
-        std::error_code unknown;
-        const bool cleared = needsClearing(swap)
-                             && fs::symlink_status(m_tree.root() / swap.path, unknown).type()
-                                    == fs::file_type::not_found;
-        swap.after = cleared ? FileState{} : swap.before;
+        swap.after = needsClearing(swap) && isGone(swap.path) ? FileState{} : swap.before;
         m_idle.insert(&swap);
+    }
+
+    [[nodiscard]] bool isGone(const std::string& path) const
+    try {
+        return !m_tree.status(path);
+    } catch (const Errno&) {
+        return false;
     }
 
     [[nodiscard]] bool isIdle(const Swap& swap) const { return m_idle.contains(&swap); }

@@ -1,7 +1,9 @@
-foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest MountsTest SessionsTest UndoTest)
+foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest MountsTest SessionsTest)
     cordon_test(${name} cordon_test_support)
 endforeach()
 
+cordon_test(ApplyTest cordon_test_support)
+cordon_test(UndoTest cordon_test_support cordon_undo)
 cordon_test(RefusalsTest cordon_test_support)
 cordon_test(RealWorkTest cordon_test_support)
 cordon_test(FaithfulTest cordon_test_support)

@@ -1,6 +1,9 @@
 // `cordon changes` and `cordon undo`, after real runs in a microVM.
 
+#include "engine/undo/Undo.h"
 #include "tests/e2e/Checks.h"
+
+#include <QRegularExpression>
 
 using namespace cordon::test;
 
@@ -22,6 +25,15 @@ class UndoTest : public QObject {
             .out;
     }
     QByteArray read(const QString& file) { return readFile(m_engine.workspace(file)); }
+    cordon::UndoRecord record(const char* name)
+    {
+        return findUndoRecord(cordon::Paths::under(m_engine.home().toStdString()), name);
+    }
+    static bool isAwaited(const cordon::Fd& lock)
+    {
+        const QRegularExpression waiter{QString{"-> .*:%1 "}.arg(statusOf(lock).st_ino)};
+        return QString{readFile("/proc/locks")}.contains(waiter);
+    }
 
 private slots:
     void listsUndoesAndRedoesARun()
@@ -86,7 +98,13 @@ private slots:
         VERIFY_SAYS(m_engine.run({"undo", "live"}), "live is running");
         QCOMPARE(read("live"), "1\n");
         VERIFY_STATUS(m_engine.run({"pause", "live"}), 0);
-        VERIFY_STATUS(m_engine.run({"undo", "live"}), 0);
+        // The undo is under way for as long as it waits for this lock.
+        cordon::Fd lock = record("live").lock();
+        const auto undoing = m_engine.start({"undo", "live"});
+        QVERIFY(waitUntil([&] { return isAwaited(lock); }));
+        VERIFY_SAYS(m_engine.run({"resume", "live"}), "are being undone");
+        lock = {};
+        VERIFY_STATUS(finish(*undoing), 0);
         VERIFY_STATUS(m_engine.run({"resume", "live"}), 0);
         VERIFY_STATUS(m_engine.shell("live", "test ! -e live && echo 2 > live"), 0);
         writeFile(m_engine.workspace("AGENTS.md"), "From the host.\n");
@@ -94,6 +112,30 @@ private slots:
         VERIFY_STATUS(m_engine.run({"undo", "live"}), 0);
         QVERIFY(!QFileInfo::exists(m_engine.workspace("live")));
         QCOMPARE(m_engine.events("live", "config.outside_change").size(), 1);
+    }
+
+    void theEngineFinishesAnUndoOfAMountAndOfAFolderSwappedForALink()
+    {
+        VERIFY_STATUS(
+            host("mkdir swapped ../data ../outside; echo old | tee {swapped,../data}/file;"
+                 "echo safe > ../outside/file"),
+            0);
+        VERIFY_STATUS(runGuest("swap",
+                               "echo new > /data/file; rm -r swapped; ln -s ../outside swapped",
+                               {"--mount", "../data:/data:rw"}),
+                      0);
+        VERIFY_SAYS(m_engine.run({"apply", "swap"}), "did not run with --review");
+        VERIFY_STATUS(m_engine.run({"engine", "stop"}), 0);
+        // An engine that dies now has stored the intent, and changed nothing.
+        QCOMPARE(prepareUndo(record("swap"), {}).undo.swaps.size(), 3U);
+        QCOMPARE(read("../data/file"), "new\n");
+        VERIFY_STATUS(m_engine.run({"engine", "start"}), 0);
+        QCOMPARE(read("../data/file") + read("swapped/file") + read("../outside/file"),
+                 "old\nold\nsafe\n");
+        QVERIFY(waitUntil([&] { return !m_engine.events("swap", "changes.undo").isEmpty(); }));
+        QCOMPARE(
+            m_engine.events("swap", "changes.undo").value(0)["input_params"].toObject()["resumed"],
+            true);
     }
 
     void namesAGuardedFileCommittedThroughTheIndex()

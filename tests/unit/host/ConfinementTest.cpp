@@ -1,4 +1,4 @@
-#include "engine/warden/Confinement.h"
+#include "engine/warden/PlanAccess.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -15,12 +15,12 @@ using namespace cordon;
 namespace {
 
 /// The error number that `attempt` leaves in a confined child, or 0 if it succeeds.
-int errorInConfinement(const Path& scratch, const std::function<long()>& attempt)
+int errorWithin(const std::vector<FolderAccess>& folders, const std::function<long()>& attempt)
 {
     const pid_t child = fork();
     if (child == 0) {
         try {
-            confine({{scratch / "workspace", true}, {scratch / "mount", false}});
+            confine(folders);
         } catch (const std::exception&) {
             _exit(255);
         }
@@ -29,6 +29,11 @@ int errorInConfinement(const Path& scratch, const std::function<long()>& attempt
     int status = 0;
     waitpid(child, &status, 0);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+int errorInConfinement(const Path& scratch, const std::function<long()>& attempt)
+{
+    return errorWithin({{scratch / "workspace", true}, {scratch / "mount", false}}, attempt);
 }
 
 } // namespace
@@ -61,6 +66,24 @@ private slots:
         QCOMPARE(opening("state/new", O_WRONLY | O_CREAT), EACCES);
         QVERIFY(opening("mount/file", O_RDONLY | O_TRUNC) != 0);
         QCOMPARE(readFile(m_scratch / "mount/file"), "text");
+    }
+
+    void aReviewedRunsWardenOnlyReadsTheHost()
+    {
+        for (const char* part : {"mirror/tree", "mirror/notes"})
+            makePrivateFolder(m_scratch / part);
+        const Share share{
+            .host = m_scratch / "workspace", .writable = true, .mirror = m_scratch / "mirror"};
+        const auto errorOf = [&](const char* file, int flags) {
+            const Path path = m_scratch / file;
+            return errorWithin(accessFor({{share}}),
+                               [&] { return open(path.c_str(), flags, 0600); });
+        };
+        QCOMPARE(errorOf("workspace/file", O_RDONLY), 0);
+        QCOMPARE(errorOf("workspace/file", O_WRONLY), EACCES);
+        QCOMPARE(errorOf("workspace/other", O_WRONLY | O_CREAT), EACCES);
+        QCOMPARE(errorOf("mirror/tree/file", O_WRONLY | O_CREAT), 0);
+        QCOMPARE(errorOf("mirror/other", O_WRONLY | O_CREAT), EACCES);
     }
 
     void aWardenCanMakeNoSocket()

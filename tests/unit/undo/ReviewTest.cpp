@@ -319,6 +319,19 @@ private slots:
         QCOMPARE(run.guest.read("big/1") + run.guest.read("big/deep/file"), "guest\nlater\n");
     }
 
+    void keepsALargeFileSparseAndTellsItByContent()
+    {
+        Reviewed run{"truncate -s 64M disk; echo middle >> disk; truncate -s 128M disk;"
+                     "seq 100000 > large"};
+        QCOMPARE(run.guest.perform("mv disk moved; mv large away; mv away large"), 0);
+        QCOMPARE(run.pending(), ">moved");
+        run.host("cd " + run.mirror->folder().native()
+                 + "; touch -r large ../time; printf X 1<> large; touch -r ../time large");
+        QCOMPARE(run.apply(), "");
+        QCOMPARE(run.host("head -1 large; tr -d '\\0' < moved; test $(stat -c %b moved) -lt 9999"),
+                 "X\nmiddle\n");
+    }
+
     void worksInReadOnlyFolders()
     {
         Reviewed run{"mkdir -p ro/in; echo old > ro/file; echo old > ro/in/fixed;"

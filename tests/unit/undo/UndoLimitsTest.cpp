@@ -9,6 +9,8 @@
 #include <sched.h>
 #include <sys/mount.h>
 
+#include <thread>
+
 using namespace cordon;
 using namespace cordon::test;
 
@@ -159,6 +161,40 @@ private slots:
         QCOMPARE(both(), "newnew");
         QVERIFY(bench.undo().problems.empty());
         QCOMPARE(both(), "oldold");
+    }
+
+    void staysInsideWhileAFolderAndALinkKeepChangingPlaces()
+    {
+        Bench bench;
+        constexpr int count = 500;
+        for (int number = 0; number < count; ++number) {
+            bench.put("src/edited" + std::to_string(number), "old");
+            for (const char* name : {"../outside/edited", "../outside/made"})
+                bench.put(name + std::to_string(number), "new");
+        }
+        bench.start();
+        for (int number = 0; number < count; ++number) {
+            for (const char* name : {"src/edited", "src/made"})
+                bench.write(name + std::to_string(number), "new");
+        }
+        QCOMPARE(prepareUndo(bench.record(), {}).undo.swaps.size(), 2U * count);
+        fs::create_symlink("../outside", bench.root / "link");
+        const auto exchange = [&] {
+            renameat2(AT_FDCWD, (bench.root / "src").c_str(), AT_FDCWD,
+                      (bench.root / "link").c_str(), RENAME_EXCHANGE);
+        };
+        {
+            const std::jthread swapper{[&](const std::stop_token& stop) {
+                while (!stop.stop_requested())
+                    exchange();
+            }};
+            static_cast<void>(finishUndo(bench.record()));
+        }
+        std::string outside;
+        for (const auto& entry : fs::directory_iterator{bench.top / "outside"})
+            outside += readFile(entry);
+        QCOMPARE(outside.size(), 2U * count * 3);
+        QVERIFY(outside.find("old") == std::string::npos);
     }
 
     void prunesByAgeThenTheOldestBySize()
