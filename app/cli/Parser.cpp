@@ -43,6 +43,8 @@ void addParameter(CLI::App& app, const Parameter& parameter)
     option->type_name(parameter.valueName)->required(parameter.kind == Kind::Required);
     if (parameter.kind == Kind::Repeated)
         option->take_all();
+    if (parameter.kind == Kind::Repeated && option->get_positional())
+        option->allow_extra_args();
 }
 
 /// Moves the words that are not the command's own out of `words`: those from "--", or from the
