@@ -2,6 +2,8 @@
 
 #include "engine/files/FileGate.h"
 
+#include "engine/files/KeptPaths.h"
+
 #include <atomic>
 
 namespace cordon {
@@ -15,6 +17,12 @@ bool FileGate::permit(const FileEvent& change, const Check& check, bool mayStage
         return false;
     if (!m_settings.writable)
         refuse(change, Outcome::ReadOnly, "the folder is shared read-only", EROFS);
+    // Of links, only a symbolic one can be staged.
+    const bool symbolic = change.verb == "link" && mayStage;
+    if (const std::string why =
+            symbolic ? whyNotKept(m_view, change.path, S_IFLNK) : whyNotKept(m_view, change);
+        !why.empty())
+        refuse(change, Outcome::Protected, why, EACCES);
     const Locks::Ruling ruling = m_locks ? check(*m_locks) : Locks::Ruling{};
     if (ruling.mayStage && mayStage && m_settings.asks && !m_settings.strict
         && !m_settings.scratch.empty()) {
@@ -43,6 +51,8 @@ void FileGate::permitMode(const FileEvent& change, mode_t mode)
         refuse(change, Outcome::Unsafe, "a guest may not make a device node", EPERM);
     if (!S_ISDIR(mode) && (mode & (S_ISUID | S_ISGID)) != 0)
         refuse(change, Outcome::Unsafe, "a guest may not make a set-id file", EPERM);
+    if (const std::string why = whyNotKept(m_view, change.path, mode); !why.empty())
+        refuse(change, Outcome::Protected, why, EACCES);
 }
 
 void FileGate::permitHarm(Caution::Harm harm, const FileEvent& change)
@@ -74,7 +84,7 @@ void FileGate::spend(const Handle& opened, std::uint64_t bytes)
     std::uint64_t* budget = m_settings.writeBudget;
     const Node& node = m_nodes.at(opened.node);
     const std::string path = budget != nullptr ? Nodes::pathIfAny(node).value_or(node.name) : "";
-    if (budget == nullptr || m_view.isPrivate(path))
+    if (budget == nullptr || (m_view.isPrivate(path) && !m_view.keepsPaths()))
         return;
     // Gates in other processes may spend it too.
     const std::atomic_ref shared{*budget};

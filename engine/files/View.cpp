@@ -35,6 +35,11 @@ void empty(const Tree& tree, const std::string& folder)
     }
 }
 
+bool marksKept(const std::string& privatePath)
+{
+    return privatePath.starts_with('!');
+}
+
 Path ownFolder(const Path& scratch, const char* name)
 {
     mkdirat(AT_FDCWD, (scratch / name).c_str(), 0700);
@@ -43,20 +48,21 @@ Path ownFolder(const Path& scratch, const char* name)
 
 } // namespace
 
-View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
-           const std::vector<std::string>& keptPaths)
+View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths)
     : m_host{root, TreeSource::Binding::find(scratch)}
 {
-    if (scratch.empty() && !keptPaths.empty())
+    if (scratch.empty() && std::ranges::any_of(privatePaths, marksKept))
         throw Errno{EINVAL};
     if (scratch.empty())
         return;
     m_stage.emplace(ownFolder(scratch, "staged"));
     m_private.emplace(ownFolder(scratch, "private"));
-    for (const std::string& path : privatePaths)
-        m_privatePaths.push_back(Glob::asUserWrote(path));
-    for (const std::string& path : keptPaths)
-        m_keptPaths.push_back(Glob::fromRoot(path));
+    for (const std::string& path : privatePaths) {
+        if (marksKept(path))
+            m_keptPaths.push_back(Glob::fromRoot(path.substr(1)));
+        else
+            m_privatePaths.push_back(Glob::asUserWrote(path));
+    }
     // What an earlier run staged was never approved.
     clearStage();
 }

@@ -16,14 +16,15 @@ public:
     static constexpr off_t maxStagedBytes = 16 << 20;
 
     /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
-    /// With `keptPaths`, all is private but those and the folders that lead to them.
-    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
-         const std::vector<std::string>& keptPaths = {});
+    /// A private path that starts with "!" is kept instead. If any is, then all else is private but
+    /// the folders that lead there.
+    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
     View(const Path& root, TreeSource& source);
 
     [[nodiscard]] const Tree& host() const { return m_host; }
     [[nodiscard]] const Tree& treeOf(std::string_view path) const;
     [[nodiscard]] bool isPrivate(std::string_view path) const;
+    [[nodiscard]] bool keepsPaths() const { return !m_keptPaths.empty(); }
     [[nodiscard]] bool isKept(std::string_view path) const;
     /// Only with a scratch folder.
     [[nodiscard]] const Tree& privateTree() const { return m_private.value(); }

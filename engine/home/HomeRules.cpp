@@ -40,6 +40,14 @@ HomeRules::HomeRules(const std::string& agent)
     }
 }
 
+std::vector<std::string> HomeRules::privatePaths() const
+{
+    std::vector<std::string> paths = state;
+    for (std::string& path : paths)
+        path.insert(0, "!");
+    return paths;
+}
+
 Glob::Reach HomeRules::guards(std::string_view path) const
 {
     if (Glob::anyCovers(exceptions, path))

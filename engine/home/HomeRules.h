@@ -13,6 +13,9 @@ struct HomeRules {
     /// Whether the path is guarded, or a folder on the way to one that is.
     [[nodiscard]] Glob::Reach guards(std::string_view path) const;
 
+    /// For a View of the home: all but the state.
+    [[nodiscard]] std::vector<std::string> privatePaths() const;
+
     /// The only paths at which a guest reaches the kept home.
     std::vector<std::string> state;
     std::vector<Glob> guarded;

@@ -65,10 +65,10 @@ struct KeptHome::Writing {
     mode_t mode = 0600;
 };
 
-KeptHome::KeptHome(const View& view, HomeRules rules, OnEvent onEvent)
+KeptHome::KeptHome(const Path& home, const Path& scratch, HomeRules rules, OnEvent onEvent)
 try
-    : m_view{view}, m_kept{view.host()}, m_copy{view.privateTree()}, m_rules{std::move(rules)},
-      m_onEvent{std::move(onEvent)} {
+    : m_view{home, scratch, rules.privatePaths()}, m_kept{m_view.host()},
+      m_copy{m_view.privateTree()}, m_rules{std::move(rules)}, m_onEvent{std::move(onEvent)} {
     const Fd lock = lockHome(m_kept);
     copyIn("");
     m_seen = guardedFiles();
@@ -94,6 +94,9 @@ void KeptHome::copyIn(const std::string& folder) const
             return;
         const bool shared = !m_view.isPrivate(path);
         if (S_ISDIR(status->st_mode)) {
+            // A guest may have made it closed.
+            if (shared && (status->st_mode & S_IRWXU) != S_IRWXU)
+                orErrno(chmod(procPath(m_kept.openFolder(path)).c_str(), S_IRWXU));
             if (!shared)
                 orErrno(
                     mkdirat(m_view.folderFor(path).get(), std::string{entry.name}.c_str(), 0700));

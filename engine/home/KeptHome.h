@@ -20,9 +20,9 @@ public:
     };
     using OnEvent = std::function<void(const FileEvent&)>;
 
-    /// Copies all but the state into the view's private tree, which must be empty. `view` must
-    /// outlive it. Throws Error.
-    KeptHome(const View& view, HomeRules rules, OnEvent onEvent);
+    /// Copies all but the state into the private tree of the gate's `scratch`, which must be empty.
+    /// Throws Error.
+    KeptHome(const Path& home, const Path& scratch, HomeRules rules, OnEvent onEvent);
     KeptHome(const KeptHome&) = delete;
     KeptHome& operator=(const KeptHome&) = delete;
     ~KeptHome();
@@ -57,7 +57,7 @@ private:
     [[nodiscard]] Proposal prepare(std::vector<Writing>& writings) const;
     void markDecided();
 
-    const View& m_view;
+    View m_view;
     const Tree& m_kept;
     const Tree& m_copy;
     HomeRules m_rules;

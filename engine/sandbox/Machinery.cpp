@@ -25,7 +25,13 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
     std::size_t others = 0;
     for (Share& share : plan.shares) {
         const bool isWorkspace = share.guest[0] == plan.folder;
-        if (share.own || (!share.writable && !isWorkspace))
+        if (!share.homeOf.empty()) {
+            // What an earlier start left in its copy of the home was never approved.
+            const Path copy = SandboxPlaces{paths, record.id}.folder / "shares" / "home";
+            removeTree(copy);
+            share.scratch = makePrivateFolder(copy);
+        }
+        if (!share.homeOf.empty() || (!share.writable && !isWorkspace))
             continue;
         const std::size_t number = isWorkspace ? 0 : ++others;
         share.scratch = makePrivateFolder(SandboxPlaces{paths, record.id}.folder / "shares"

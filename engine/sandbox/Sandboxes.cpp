@@ -21,6 +21,7 @@ std::string wordsFor(const std::string& action)
     static const std::map<std::string, std::string> words{
         {"network.connect", "connect to"},
         {"file.write", "change the protected"},
+        {"file.keep", "keep for later runs its change to"},
         {"file.delete", "delete"},
         {"file.chmod", "change the mode of"},
         {"file.delete_many", "go on deleting or overwriting many files in"},

@@ -93,7 +93,7 @@ std::optional<Path> commonGitFolder(const Path& workspace)
 
 Share protectedShare(const Path& host, const Path& guest, bool writable, const Policy& policy)
 {
-    Share share{host, {guest}, writable, false, policy.files.locked, policy.files.hidden};
+    Share share{host, {guest}, writable, {}, policy.files.locked, policy.files.hidden};
     share.watched = policy.files.watched;
     // The next run would obey the one and run the other.
     std::vector<Path> obeyed = policy.sourceFiles;
@@ -197,7 +197,8 @@ std::vector<Share> planShares(const Paths& paths, const Spec& spec, const Projec
 
     if (!spec.agent.empty()) {
         const Path home = makePrivateFolder(paths.data / "homes" / project.key / spec.agent);
-        shares.push_back({.host = home, .guest = {guestHome}, .writable = true, .own = true});
+        shares.push_back(
+            {.host = home, .guest = {guestHome}, .writable = true, .homeOf = spec.agent});
     }
     // A folder is mounted before any that lies in it.
     std::ranges::stable_sort(shares, {}, [](const Share& share) { return share.guest[0].size(); });

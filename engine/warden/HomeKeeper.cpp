@@ -12,10 +12,11 @@ constexpr Duration shortestLookPeriod{200};
 
 } // namespace
 
-HomeKeeper::HomeKeeper(Loop& loop, DaemonLink& daemon, const View& view, HomeRules rules, bool asks,
+HomeKeeper::HomeKeeper(Loop& loop, DaemonLink& daemon, const Share& share, bool asks,
                        KeptHome::OnEvent onEvent)
-    : m_daemon{daemon}, m_home{view, std::move(rules), std::move(onEvent)},
-      m_root{view.host().root()}, m_asks{asks}, m_asker{daemon}, m_nextLook{loop}, m_quiet{loop}
+    : m_daemon{daemon},
+      m_home{share.host, share.scratch, HomeRules{share.homeOf}, std::move(onEvent)},
+      m_root{share.host}, m_asks{asks}, m_asker{daemon}, m_nextLook{loop}, m_quiet{loop}
 {
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/home/KeptHome.h"
 #include "engine/warden/Asker.h"
+#include "engine/warden/Plan.h"
 
 namespace cordon {
 
@@ -9,8 +10,8 @@ namespace cordon {
 /// diff. Unlike a staged change, one that is refused stays in the sandbox: it only does not last.
 class HomeKeeper {
 public:
-    /// `view` must outlive it. With `asks` false, every guarded change is refused. Throws Error.
-    HomeKeeper(Loop& loop, DaemonLink& daemon, const View& view, HomeRules rules, bool asks,
+    /// With `asks` false, every guarded change is refused. Throws Error.
+    HomeKeeper(Loop& loop, DaemonLink& daemon, const Share& share, bool asks,
                KeptHome::OnEvent onEvent);
 
     /// After the gate has served requests, or the daemon has come or gone.

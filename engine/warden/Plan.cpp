@@ -6,7 +6,7 @@
 
 namespace cordon {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, own, locked, hidden, hooksPath,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, homeOf, locked, hidden, hooksPath,
                                    watched, privatePaths, scratch, journal, mirror)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
                                    budgetFile, undoBytes, memoryBytes, cpus, environment, folder,

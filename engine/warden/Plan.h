@@ -18,8 +18,8 @@ struct Share {
     /// Where the guest sees it.
     std::vector<std::string> guest;
     bool writable = false;
-    /// The sandbox's own, as its home is: nothing in it is protected or recorded.
-    bool own = false;
+    /// The agent whose kept home it is, or empty. A home has rules of its own, and no journal.
+    std::string homeOf;
     std::vector<std::string> locked;
     std::vector<std::string> hidden;
     std::string hooksPath;

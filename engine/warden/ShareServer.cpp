@@ -22,8 +22,10 @@ FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
                                 .strict = plan.strict,
                                 .writeBudget = plan.writeBudget,
                                 .journal = journal};
-    if (!share.own)
+    if (share.homeOf.empty())
         settings.protectedPaths.emplace(share.locked, share.hidden);
+    else
+        settings.privatePaths = HomeRules{share.homeOf}.privatePaths();
     return settings;
 }
 
@@ -52,11 +54,13 @@ ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share
                   },
               .onEvent =
                   [this](const FileEvent& event) {
-                      if (!m_share.own || event.outcome != FileEvent::Outcome::Done)
+                      if (m_share.homeOf.empty() || event.outcome != FileEvent::Outcome::Done)
                           m_handlers.onEvent(event);
                   }}},
       m_stage{loop, daemon, m_gate, share.host}, m_asker{daemon}
 {
+    if (!share.homeOf.empty())
+        m_home.emplace(loop, daemon, share, plan.asks && !plan.strict, m_handlers.onEvent);
     if (auto* mirror = dynamic_cast<Mirror*>(m_journal.get()))
         mirror->hideFillingFrom(m_gate.changesDescriptor());
     if (m_gate.changesDescriptor() >= 0) {
@@ -89,7 +93,7 @@ void ShareServer::resume()
         m_asker.withdraw();
     if (m_line && !m_waiting.empty())
         pump();
-    m_stage.update();
+    updateKeepers();
 }
 
 void ShareServer::pump()
@@ -107,7 +111,30 @@ void ShareServer::pump()
             m_waitingBytes += m_waiting.emplace_back(*request).size();
     }
     m_line->setReading(takesMore());
+    updateKeepers();
+}
+
+void ShareServer::updateKeepers()
+{
     m_stage.update();
+    if (m_home)
+        m_home->update();
+}
+
+void ShareServer::settle(Callback callback)
+{
+    if (m_home)
+        m_home->settle(std::move(callback));
+    else
+        m_stage.settle(std::move(callback));
+}
+
+void ShareServer::abandon()
+{
+    if (m_home)
+        m_home->abandon();
+    else
+        m_stage.abandon();
 }
 
 bool ShareServer::takesChanges() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/warden/HomeKeeper.h"
 #include "engine/warden/Plan.h"
 #include "engine/warden/StageKeeper.h"
 #include "engine/wire/Mux.h"
@@ -38,9 +39,13 @@ public:
     /// After the gates or the daemon's presence changed. Throws as FileGate::serve() does.
     void resume();
     [[nodiscard]] StageKeeper& stage() { return m_stage; }
+    /// These are StageKeeper's, or for a home HomeKeeper's.
+    void settle(Callback callback);
+    void abandon();
 
 private:
     void pump();
+    void updateKeepers();
     [[nodiscard]] bool takesChanges() const;
     /// False if the request is held for the user's answer.
     bool tryServing(std::string_view request);
@@ -57,6 +62,7 @@ private:
     std::unique_ptr<Journal> m_journal;
     FileGate m_gate;
     StageKeeper m_stage;
+    std::optional<HomeKeeper> m_home;
     Asker m_asker;
     std::optional<Watch> m_hostChanges;
 };

@@ -182,7 +182,7 @@ void Warden::settleStages(std::size_t share, Callback then)
     if (share == m_shares.size() || !m_shutdownCause.empty())
         m_daemon.whenRecorded(std::move(then));
     else
-        m_shares[share].stage().settle(
+        m_shares[share].settle(
             [this, share, then = std::move(then)] { settleStages(share + 1, then); });
 }
 
@@ -258,7 +258,7 @@ void Warden::end(const std::string& cause, const std::string& detail)
         m_link.detach();
         m_mounts.closeAll();
         for (ShareServer& share : m_shares)
-            share.stage().abandon();
+            share.abandon();
         const std::string reason =
             m_shutdownCause.empty() ? "the sandbox ended unexpectedly" : "the sandbox was stopped";
         if (m_main)
