@@ -464,6 +464,42 @@
         <source>The change is in the agent’s home. Unless you allow it, it ends with this run.</source>
         <translation>La modification se trouve dans le dossier personnel de l’agent. Sans votre autorisation, elle prend fin avec cette exécution.</translation>
     </message>
+    <message>
+        <source>Apply changes</source>
+        <translation>Appliquer les modifications</translation>
+    </message>
+    <message>
+        <source>Discard changes</source>
+        <translation>Abandonner les modifications</translation>
+    </message>
+    <message>
+        <source>Pending write</source>
+        <translation>Écriture en attente</translation>
+    </message>
+    <message>
+        <source>Pending deletion</source>
+        <translation>Suppression en attente</translation>
+    </message>
+    <message>
+        <source>Pending rename</source>
+        <translation>Renommage en attente</translation>
+    </message>
+    <message>
+        <source>Pending folder</source>
+        <translation>Dossier en attente</translation>
+    </message>
+    <message>
+        <source>Pending link</source>
+        <translation>Lien en attente</translation>
+    </message>
+    <message>
+        <source>Pending permissions</source>
+        <translation>Droits en attente</translation>
+    </message>
+    <message>
+        <source>Pending file time</source>
+        <translation>Date en attente</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>
