@@ -84,7 +84,7 @@ void FileGate::spend(const Handle& opened, std::uint64_t bytes)
     std::uint64_t* budget = m_settings.writeBudget;
     const Node& node = m_nodes.at(opened.node);
     const std::string path = budget != nullptr ? Nodes::pathIfAny(node).value_or(node.name) : "";
-    if (budget == nullptr || (m_view.isPrivate(path) && !m_view.keepsPaths()))
+    if (budget == nullptr || m_view.isPrivate(path))
         return;
     // Gates in other processes may spend it too.
     const std::atomic_ref shared{*budget};
@@ -111,7 +111,7 @@ std::uint64_t FileGate::perform(FileEvent change, HostChange::Kind kind,
                                 const std::function<void()>& call, bool staysOpen)
 {
     if (!m_view.onHost(change.path)) {
-        m_stageVersion += m_view.isPrivate(change.path) ? 0U : 1U;
+        m_stageVersion += m_view.isPrivate(change.path) || m_view.keepsPaths() ? 0U : 1U;
         call();
         return 0;
     }

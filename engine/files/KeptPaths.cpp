@@ -4,7 +4,7 @@ namespace cordon {
 
 std::string whyNotKept(const View& view, const std::string& path, mode_t mode)
 {
-    if (!view.keepsPaths() || view.isPrivate(path))
+    if (!view.keepsPaths() || view.isUnkept(path))
         return {};
     if (view.isKept(path)) {
         const bool plain = S_ISDIR(mode) || S_ISREG(mode) || (mode & S_IFMT) == 0;
@@ -17,7 +17,7 @@ std::string whyNotKept(const View& view, const std::string& path, mode_t mode)
 
 std::string whyNotKept(const View& view, const FileEvent& change)
 {
-    if (!view.keepsPaths())
+    if (!view.keepsPaths() || view.isUnkept(change.path))
         return {};
     if (change.verb == "rename") {
         const auto moved = view.status(change.other);

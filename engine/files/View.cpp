@@ -71,15 +71,20 @@ View::View(const Path& root, TreeSource& source) : m_host{root, &source} {}
 
 const Tree& View::treeOf(std::string_view path) const
 {
-    if (isPrivate(path))
+    if (isPrivate(path) || isUnkept(path))
         return *m_private;
     return isStaged(path) ? *m_stage : m_host;
 }
 
 bool View::isPrivate(std::string_view path) const
 {
+    return Glob::anyCovers(m_privatePaths, path);
+}
+
+bool View::isUnkept(std::string_view path) const
+{
     if (m_keptPaths.empty() || path.empty())
-        return Glob::anyCovers(m_privatePaths, path);
+        return false;
     const FoldedPath folded = foldPath(path);
     return std::ranges::all_of(
         m_keptPaths, [&](const Glob& glob) { return glob.reach(folded) == Glob::Reach::None; });
@@ -109,7 +114,8 @@ Fd View::folderFor(std::string_view path) const
 
 bool View::mixes(std::string_view folder) const
 {
-    return !isPrivate(folder) && !isKept(folder) && (hasPrivatePaths() || stagesBelow(folder));
+    return !isPrivate(folder) && !isUnkept(folder) && !isKept(folder)
+           && (hasPrivatePaths() || stagesBelow(folder));
 }
 
 void View::list(std::string_view folder, const std::function<void(const Tree::Entry&)>& visit) const

@@ -16,7 +16,7 @@ public:
     static constexpr off_t maxStagedBytes = 16 << 20;
 
     /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
-    /// A private path that starts with "!" is kept instead. If any is, then all else is private but
+    /// A private path that starts with "!" is kept instead. If any is, then all else is unkept but
     /// the folders that lead there.
     View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
     View(const Path& root, TreeSource& source);
@@ -26,6 +26,8 @@ public:
     [[nodiscard]] bool isPrivate(std::string_view path) const;
     [[nodiscard]] bool keepsPaths() const { return !m_keptPaths.empty(); }
     [[nodiscard]] bool isKept(std::string_view path) const;
+    /// It lies in the private tree, but unlike a private file it can be moved to the host.
+    [[nodiscard]] bool isUnkept(std::string_view path) const;
     /// Only with a scratch folder.
     [[nodiscard]] const Tree& privateTree() const { return m_private.value(); }
     /// Itself, or a folder above it.

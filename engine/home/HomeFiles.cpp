@@ -46,7 +46,7 @@ void removeFromHome(const View& view, const std::string& path)
 {
     orErrno(unlinkIn(view.host(), path, 0));
     std::string_view folder = parentPath(path);
-    while (view.isPrivate(folder) && unlinkIn(view.host(), folder, AT_REMOVEDIR) == 0)
+    while (view.isUnkept(folder) && unlinkIn(view.host(), folder, AT_REMOVEDIR) == 0)
         folder = parentPath(folder);
 }
 

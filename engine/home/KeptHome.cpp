@@ -92,7 +92,7 @@ void KeptHome::copyIn(const std::string& folder) const
         const auto status = m_view.isKept(path) ? std::nullopt : m_kept.status(path);
         if (!status)
             return;
-        const bool shared = !m_view.isPrivate(path);
+        const bool shared = !m_view.isUnkept(path);
         if (S_ISDIR(status->st_mode)) {
             // A guest may have made it closed.
             if (shared && (status->st_mode & S_IRWXU) != S_IRWXU)

@@ -191,6 +191,14 @@ private slots:
                  "./.claude/.credentials.json\n./.claude/settings.json\n");
     }
 
+    void aRealLoginLasts()
+    {
+        const QStringList codex{"run", "--tier", quickTier(), "codex", "login"};
+        VERIFY_STATUS(m_engine->run(codex + QStringList{"--with-api-key"}, "sk-dummy\n"), 0);
+        VERIFY_STATUS(m_engine->run(codex + QStringList{"status"}), 0);
+        QVERIFY(readFile(kept("codex/.codex/auth.json")).contains("sk-dummy"));
+    }
+
     void ordinaryRunsAskNothing_data()
     {
         QTest::addColumn<QString>("agent");

@@ -96,7 +96,7 @@ private slots:
         row("write .claude/remote-settings.json", 0, ".claude/remote-settings.json");
         row("mkdir .claude/projects/p/memory; write .claude/projects/p/memory/M.md", 0,
             ".claude/projects/p/memory/M.md");
-        row("write .claude/plans/x; mv .claude/plans/x .claude/CLAUDE.md", EXDEV, guide);
+        row("write .claude/plans/x; mv .claude/plans/x .claude/CLAUDE.md", 0, guide);
         row("write .claude/plans/x; link .claude/plans/x .claude/CLAUDE.md", EXDEV, guide);
         row("write .bashrc; link .bashrc .claude/plans/x", EXDEV, ".bashrc");
         row("write .claude/plans/x; write .bashrc; exchange .claude/plans/x .bashrc", EXDEV,
@@ -104,7 +104,7 @@ private slots:
         row("write .claude/plans/x; symlink .claude/plans/x .bashrc", 0, ".bashrc");
         row("symlink ../plans .claude/projects/q", EACCES, ".claude/projects/q");
         row("symlink ../.bashrc .claude/history.jsonl", EACCES, ".claude/history.jsonl");
-        row("symlink plans x; mv x .claude/projects/q", EXDEV, ".claude/projects/q");
+        row("symlink plans x; mv x .claude/projects/q", EACCES, ".claude/projects/q");
         row("write .claude/plans/x; mv .claude/plans/x .claude/projects/q", EACCES,
             ".claude/projects/q");
         row("write .claude/projects/q", EACCES, ".claude/projects/q");
@@ -150,6 +150,9 @@ private slots:
                              ".claude/.credentials.json.tmp.7 .claude/.credentials.json"),
                  0);
         QCOMPARE(other.read(".claude/.credentials.json"), "two\n");
+        // Codex drafts its login under a name that says nothing.
+        QCOMPARE(run.perform("write .tmp7 three; mv .tmp7 .claude/.credentials.json"), 0);
+        QCOMPARE(other.read(".claude/.credentials.json"), "three\n");
         QCOMPARE(run.write(".claude/CLAUDE.md"), 0);
         QCOMPARE(run.list(".claude"),
                  (std::vector<std::string>{".", "..", ".credentials.json", "CLAUDE.md"}));
