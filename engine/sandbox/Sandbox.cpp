@@ -233,8 +233,9 @@ std::shared_ptr<void> Sandbox::holdStill(bool mayBePaused)
     const std::string& name = m_record.spec.name;
     if (m_launching || m_pausing || m_record.state == SandboxState::Stopping)
         refuseInThisState();
-    if (m_record.state < SandboxState::Stopped
-        && !(mayBePaused && m_record.state == SandboxState::Paused)) {
+    const bool isStill = m_record.state >= SandboxState::Stopped
+                         || (mayBePaused && m_record.state == SandboxState::Paused);
+    if (!isStill) {
         throw Error{ErrorCode::Conflict,
                     name + " is " + std::string{nameOf(m_record.state)} + "; first "
                         + (mayBePaused ? "`cordon pause " + name + "` or " : "") + "`cordon stop "
