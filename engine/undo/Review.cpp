@@ -22,6 +22,21 @@ Path locksFile(const UndoRecord& record, std::size_t share)
     return reviewFolder(record) / (std::to_string(share) + ".json");
 }
 
+/// Changes in two mirrors of one folder could add up to what the locks of neither would allow.
+void refuseOverlap(const UndoRecord& record, std::size_t share, const std::vector<Undo>& undos)
+{
+    const Path& root = record.roots.at(share);
+    for (std::size_t other = 0; other < record.roots.size(); ++other) {
+        const Path& held = record.roots[other];
+        if (other == share || !PendingShare::exists(record, other)
+            || (!isWithin(root, held) && !isWithin(held, root)))
+            continue;
+        if (!PendingShare{record, other, undos}.items().empty())
+            throw Error{ErrorCode::Conflict, "cannot share " + root.string() + ": it overlaps "
+                                                 + held.string() + ", where changes are pending"};
+    }
+}
+
 } // namespace
 
 Path beginReview(const Paths& paths, const std::string& sandboxId, std::size_t share,
@@ -29,12 +44,13 @@ Path beginReview(const Paths& paths, const std::string& sandboxId, std::size_t s
 {
     const UndoRecord record = loadUndoRecord(paths, sandboxId);
     const Fd lock = record.lock();
+    const std::vector<Undo> undos = loadUndos(record);
+    refuseOverlap(record, share, undos);
     makePrivateFolder(reviewFolder(record));
     writeStoredJson(
         locksFile(record, share), formatVersion,
         {{"locked", locks.locked}, {"hidden", locks.hidden}, {"hooks_path", locks.hooksPath}});
     // What has been applied is the host's again, with whatever the user has made of it since.
-    const std::vector<Undo> undos = loadUndos(record);
     MirrorLog log{undos.size()};
     if (PendingShare::exists(record, share)) {
         const PendingShare pending{record, share, undos};

@@ -387,6 +387,16 @@ private slots:
         QVERIFY(!survives());
     }
 
+    void aFolderWithPendingChangesGetsNoSecondMirror()
+    {
+        Reviewed run{"mkdir inner"};
+        QCOMPARE(run.guest.perform("write inner/HEAD"), 0);
+        undoFolder(run.paths, run.subject.id, 1, run.guest.root / "inner");
+        QVERIFY_THROWS_EXCEPTION(Error, beginReview(run.paths, run.subject.id, 1, {}));
+        QCOMPARE(run.apply(), "");
+        QVERIFY(fs::exists(beginReview(run.paths, run.subject.id, 1, {})));
+    }
+
     void distrustsTheMirror()
     {
         Reviewed run;
