@@ -133,8 +133,10 @@ KeptHome::Files KeptHome::guardedFiles() const
                 return;
             const Stat status = statusOf(m_copy.open(path, O_PATH));
             File& file = files[path] = {(status.st_mode & S_IXUSR) != 0};
-            if (status.st_size <= maxFileBytes && (bytes += status.st_size) <= maxTotalBytes)
-                succeeds([&] { file.content = contentOf(m_copy, path, status); });
+            if (status.st_size > maxFileBytes || bytes + status.st_size > maxTotalBytes)
+                return;
+            bytes += status.st_size;
+            succeeds([&] { file.content = contentOf(m_copy, path, status); });
         };
         succeeds([&] { m_copy.list(folder, visit); });
     }
