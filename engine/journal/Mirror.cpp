@@ -57,6 +57,14 @@ std::vector<std::string> namesIn(const Tree& tree, const std::string& folder)
     return names;
 }
 
+/// Never fails with EACCES, which a caller could take for the stand-in's mode and get around.
+Fd openOnHost(const Tree& host, const std::string& path)
+try {
+    return openRegular(host, path, O_RDONLY);
+} catch (const Errno& failure) {
+    throw Errno{failure.number == EACCES ? EPERM : failure.number};
+}
+
 bool isFolder(const Tree& tree, std::string_view path)
 {
     const auto status = tree.status(path);
@@ -134,6 +142,33 @@ void Mirror::provide(std::string_view path, Need need)
     hideFilling();
 }
 
+int Mirror::serveGate(int watcher)
+{
+    m_watcher = watcher;
+    return m_hostWatcher.emplace(m_host).descriptor();
+}
+
+void Mirror::followHost()
+{
+    std::set<std::string> paths;
+    const auto add = [&](const std::string& path) {
+        if (m_seen.contains(path))
+            paths.insert(path);
+    };
+    if (!m_hostWatcher->drain(add)) {
+        for (const auto& [path, seen] : m_seen)
+            paths.insert(path);
+    }
+    for (const std::string& path : paths) {
+        try {
+            reach(path);
+        } catch (const Errno&) {
+            continue; // The guest meets the error when it next uses the path.
+        }
+    }
+    m_hasFilled = false;
+}
+
 void Mirror::hideFilling()
 {
     if (!std::exchange(m_hasFilled, false))
@@ -197,6 +232,8 @@ void Mirror::place(const std::string& path, const FileState& host)
     if (result < 0 && errno != EEXIST)
         throw Errno{errno};
     if (host.isFile()) {
+        if (m_hostWatcher)
+            m_hostWatcher->watch(std::string{parentPath(path)});
         stamp(path, host);
         return;
     }
@@ -232,7 +269,7 @@ void Mirror::fillFile(const std::string& path)
     if (found == m_seen.end() || !found->second.host.isFile() || found->second.filled)
         return;
     Seen& seen = found->second;
-    const Fd content = openRegular(m_host, path, O_RDONLY);
+    const Fd content = openOnHost(m_host, path);
     const FileState host = stateOf(content, false);
     // A change of the host's is left for the watcher to see.
     m_hasFilled = m_hasFilled || (!seen.restamped && host.matches(seen.host));

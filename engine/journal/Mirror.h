@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/journal/FolderWatcher.h"
 #include "engine/journal/MirrorLog.h"
 
 #include <set>
@@ -25,8 +26,12 @@ public:
     /// and must have it as its journal too. Throws Error.
     Mirror(const Path& root, const Path& folder, const Path& scratch = {});
 
-    /// Filling in is no change, so what it queues on this inotify descriptor is dropped.
-    void hideFillingFrom(int watcher) { m_watcher = watcher; }
+    /// Serves a gate that has this inotify descriptor. Filling in is no change, so what it queues
+    /// there is dropped. Returns a descriptor on which followHost() falls due, or a negative one.
+    int serveGate(int watcher);
+    /// Brings the stand-ins up to date, or the guest would read a file to a size that it has
+    /// cached.
+    void followHost();
 
     [[nodiscard]] const Path& folder() const override { return m_tree.root(); }
     void provide(std::string_view path, Need need) override;
@@ -70,6 +75,7 @@ private:
     std::unordered_map<std::string, Seen> m_seen;
     std::unordered_set<std::string> m_listed;
     std::optional<Binding> m_binding;
+    std::optional<FolderWatcher> m_hostWatcher;
     int m_watcher = -1;
     bool m_hasFilled = false;
 };

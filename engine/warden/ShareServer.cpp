@@ -61,8 +61,12 @@ ShareServer::ShareServer(Loop& loop, DaemonLink& daemon, Plan& plan, const Share
 {
     if (!share.homeOf.empty())
         m_home.emplace(loop, daemon, share, plan.asks && !plan.strict, m_handlers.onEvent);
-    if (auto* mirror = dynamic_cast<Mirror*>(m_journal.get()))
-        mirror->hideFillingFrom(m_gate.changesDescriptor());
+    auto* mirror = dynamic_cast<Mirror*>(m_journal.get());
+    if (const int edits = mirror != nullptr ? mirror->serveGate(m_gate.changesDescriptor()) : -1;
+        edits >= 0) {
+        m_mirroredChanges.emplace(loop, edits);
+        watchMirrored(*mirror);
+    }
     if (m_gate.changesDescriptor() >= 0) {
         m_hostChanges.emplace(loop, m_gate.changesDescriptor());
         watchHost();
@@ -159,6 +163,13 @@ bool ShareServer::tryServing(std::string_view request)
                     m_handlers.onAnswered();
                 });
     return false;
+}
+
+void ShareServer::watchMirrored(Mirror& mirror)
+{
+    mirror.followHost();
+    m_gate.relayHostChanges();
+    m_mirroredChanges->whenReadable([this, &mirror] { watchMirrored(mirror); });
 }
 
 void ShareServer::watchHost()

@@ -7,6 +7,8 @@
 
 namespace cordon {
 
+class Mirror;
+
 /// Runs one share's file gate on a channel. While the gates are closed or the user is being asked,
 /// the guest can still read; its changes wait, in order.
 class ShareServer {
@@ -50,6 +52,7 @@ private:
     /// False if the request is held for the user's answer.
     bool tryServing(std::string_view request);
     void watchHost();
+    void watchMirrored(Mirror& mirror);
 
     DaemonLink& m_daemon;
     const Share& m_share;
@@ -65,6 +68,7 @@ private:
     std::optional<HomeKeeper> m_home;
     Asker m_asker;
     std::optional<Watch> m_hostChanges;
+    std::optional<Watch> m_mirroredChanges;
 };
 
 } // namespace cordon

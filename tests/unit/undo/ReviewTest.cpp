@@ -38,7 +38,7 @@ struct Reviewed {
                     given = start();
                 }}
     {
-        mirror->hideFillingFrom(guest.gate->changesDescriptor());
+        mirror->serveGate(guest.gate->changesDescriptor());
     }
 
     FileGate::Settings start()
@@ -54,7 +54,7 @@ struct Reviewed {
     {
         guest.gate.reset();
         guest.restart(start());
-        mirror->hideFillingFrom(guest.gate->changesDescriptor());
+        mirror->serveGate(guest.gate->changesDescriptor());
     }
 
     [[nodiscard]] UndoRecord record() const { return findUndoRecord(paths, subject.name); }
@@ -307,7 +307,12 @@ private slots:
         QCOMPARE(run.guest.read("plain"), "text\n");
         run.guest.gate->relayHostChanges();
         QVERIFY(run.guest.notifications.empty());
-        run.host("echo edited > big/deep/file");
+        run.host("echo edited | tee plain > big/deep/file");
+        run.mirror->followHost();
+        run.guest.gate->relayHostChanges();
+        QVERIFY(std::ranges::count(run.guest.notifications, FUSE_NOTIFY_INVAL_INODE) > 0);
+        QCOMPARE(fs::file_size(run.mirror->folder() / "big/deep/file"), 7U);
+        QCOMPARE(run.guest.read("plain"), "text\n");
         QCOMPARE(run.guest.read("big/deep/file"), "edited\n");
         QCOMPARE(run.guest.list("big").size(), 303U);
         QCOMPARE(run.guest.perform("write big/1"), 0);
@@ -337,6 +342,9 @@ private slots:
         Reviewed run{"mkdir -p ro/in; echo old > ro/file; echo old > ro/in/fixed;"
                      "chmod a-w ro/in/fixed ro/in ro"};
         QCOMPARE(run.guest.read("ro/in/fixed"), "old\n");
+        run.host("chmod 0 plain");
+        QCOMPARE(run.guest.chmod("plain", 0644), EPERM);
+        run.host("chmod 644 plain");
         QCOMPARE(run.guest.perform("write ro/file; write ro/new"), EACCES);
         run.restart();
         QCOMPARE(run.apply(), "");
