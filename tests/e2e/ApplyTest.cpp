@@ -56,6 +56,10 @@ private slots:
         VERIFY_STATUS(m_engine.run({"start", "work"}), 0);
         QCOMPARE(m_engine.shell("work", "cat edited draft /data/table; git log -1 --format=%s").out,
                  "old\nnew\ndraft\nold\nrow\nmine\nwork\n");
+        VERIFY_STATUS(host("echo 1 > ../data/unread"), 0);
+        QCOMPARE(m_engine.shell("work", "stat -c %s /data/unread").out, "2\n");
+        VERIFY_STATUS(host("echo 2 >> ../data/unread"), 0);
+        QCOMPARE(m_engine.shell("work", "stat -c %s /data/unread").out, "4\n");
         VERIFY_STATUS(m_engine.run({"pause", "work"}), 0);
         VERIFY_SAYS(m_engine.run({"discard", "work"}), "first `cordon stop work`");
         const Outcome applied = m_engine.run({"apply", "work"});
