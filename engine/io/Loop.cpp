@@ -9,6 +9,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
+#include <fcntl.h>
+
 #include <list>
 #include <optional>
 
@@ -122,7 +124,12 @@ bool Timer::active() const
 }
 
 struct Watch::State {
-    asio::posix::stream_descriptor descriptor;
+    using Descriptor = asio::posix::stream_descriptor;
+
+    Descriptor descriptor;
+    /// A copy, only while a write waits: Asio never takes back its interest in writing, and the
+    /// loop would wake each time that the peer reads.
+    std::optional<Descriptor> forWriting;
     Callback readable;
     Callback writable;
 
@@ -130,27 +137,44 @@ struct Watch::State {
     {
         if (std::exchange((*self).*slot, std::move(callback)))
             return;
-        using Descriptor = asio::posix::stream_descriptor;
-        const auto kind = slot == &State::readable ? Descriptor::wait_read : Descriptor::wait_write;
-        self->descriptor.async_wait(kind, [weak = std::weak_ptr{self}, slot](const error_code&) {
+        const auto fire = [weak = std::weak_ptr{self}, slot](const error_code&) {
             auto state = weak.lock();
             if (!state)
                 return;
+            if (slot == &State::writable)
+                state->dropCopy();
             const Callback due = std::exchange((*state).*slot, {});
             state.reset();
             due();
-        });
+        };
+        if (slot == &State::readable) {
+            self->descriptor.async_wait(Descriptor::wait_read, fire);
+            return;
+        }
+        const int copy = fcntl(self->descriptor.native_handle(), F_DUPFD_CLOEXEC, 0);
+        Descriptor& waiting = copy < 0
+                                  ? self->descriptor
+                                  : self->forWriting.emplace(self->descriptor.get_executor(), copy);
+        waiting.async_wait(Descriptor::wait_write, fire);
+    }
+
+    void dropCopy()
+    {
+        if (forWriting)
+            close(forWriting->release());
+        forWriting.reset();
     }
 };
 
 Watch::Watch(Loop& loop, int descriptor)
-    : m_state{std::make_shared<State>(State{{loop.context(), descriptor}, {}, {}})}
+    : m_state{std::make_shared<State>(State{{loop.context(), descriptor}, {}, {}, {}})}
 {
     m_state->descriptor.native_non_blocking(true);
 }
 
 Watch::~Watch()
 {
+    m_state->dropCopy();
     m_state->descriptor.release();
 }
 

@@ -3,6 +3,7 @@
 #include "engine/base/Sockets.h"
 
 #include <sys/socket.h>
+#include <sys/uio.h>
 
 #include <array>
 #include <cerrno>
@@ -15,6 +16,16 @@ constexpr std::size_t chunkBytes = 64 * 1024;
 bool mustWait()
 {
     return errno == EAGAIN || errno == EINTR;
+}
+
+/// A virtio-serial port fills each piece with one page, however much it holds.
+ssize_t readByPages(int descriptor, std::array<char, chunkBytes>& buffer)
+{
+    constexpr std::size_t pageBytes = 4096;
+    std::array<iovec, chunkBytes / pageBytes> pieces{};
+    for (std::size_t index = 0; index < pieces.size(); ++index)
+        pieces.at(index) = {buffer.data() + index * pageBytes, pageBytes};
+    return readv(descriptor, pieces.data(), pieces.size());
 }
 
 } // namespace
@@ -49,7 +60,7 @@ void Stream::readSome()
         return;
     std::array<char, chunkBytes> buffer; // Not cleared: this is the hot path.
     const ssize_t count = m_acceptsFds ? receiveWithFd(descriptor(), buffer, m_passengers)
-                                       : read(descriptor(), buffer.data(), buffer.size());
+                                       : readByPages(descriptor(), buffer);
     m_ended = count == 0 || (count < 0 && !mustWait());
     awaitInput();
     if (m_ended) {
@@ -65,6 +76,12 @@ void Stream::write(std::string_view bytes, Fd passenger)
     if (m_broken || !m_watch || bytes.empty())
         return;
     const bool idle = m_queue.empty();
+    // What goes at once need not be copied. A failure shows again in flush().
+    if (idle && !passenger)
+        bytes.remove_prefix(static_cast<std::size_t>(
+            std::max<ssize_t>(0, ::write(descriptor(), bytes.data(), bytes.size()))));
+    if (bytes.empty())
+        return;
     m_queuedBytes += bytes.size();
     if (idle || passenger || m_queue.back().bytes.size() >= chunkBytes)
         m_queue.push_back({std::string{bytes}, 0, std::move(passenger)});

@@ -23,7 +23,7 @@ pugi::xml_node add(pugi::xml_node parent, const char* name, Attributes attribute
 std::string kernelArguments(const GuestSpec& spec, std::optional<std::uint64_t> counterKilohertz)
 {
     std::string arguments = "console=ttyS0 quiet loglevel=2 panic=-1 reboot=t rdinit=/cordon-guest "
-                            "initcall_blacklist=cmos_init cryptomgr.notests";
+                            "initcall_blacklist=cmos_init cryptomgr.notests init_on_alloc=0";
     // An emulated microVM has no timer to calibrate its clock against, and hangs trying.
     if (counterKilohertz)
         arguments += " tsc=reliable tsc_early_khz=" + std::to_string(*counterKilohertz);
@@ -87,7 +87,8 @@ std::string microVmXml(const GuestSpec& spec, std::optional<std::uint64_t> emula
 {
     const bool emulated = emulatedCounterKilohertz.has_value();
     pugi::xml_document document;
-    const pugi::xml_node domain = add(document.root(), "domain", {{"type", emulated ? "qemu" : "kvm"}});
+    const pugi::xml_node domain =
+        add(document.root(), "domain", {{"type", emulated ? "qemu" : "kvm"}});
     add(domain, "name", {}, spec.name);
     add(domain, "memory", {{"unit", "MiB"}}, std::to_string(mebibytesFor(spec.memoryBytes)));
     add(domain, "vcpu", {}, std::to_string(spec.cpus));
@@ -99,7 +100,11 @@ std::string microVmXml(const GuestSpec& spec, std::optional<std::uint64_t> emula
     add(os, "cmdline", {}, kernelArguments(spec, emulatedCounterKilohertz));
 
     add(add(domain, "features"), "acpi");
-    add(domain, "cpu", {{"mode", emulated ? "maximum" : "host-passthrough"}});
+    const pugi::xml_node cpu =
+        add(domain, "cpu", {{"mode", emulated ? "maximum" : "host-passthrough"}});
+    // It tells programs to copy memory with an instruction that QEMU emulates byte by byte.
+    if (emulated)
+        add(cpu, "feature", {{"policy", "disable"}, {"name", "erms"}});
     for (const char* event : {"on_poweroff", "on_reboot", "on_crash"})
         add(domain, event, {}, "destroy");
     addDevices(add(domain, "devices"), spec);

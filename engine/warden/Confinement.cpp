@@ -24,7 +24,7 @@ constexpr std::uint64_t neverGranted =
 // clang-format off
 constexpr std::array allowedCalls{
     // Files.
-    SYS_openat2, SYS_close, SYS_dup, SYS_read, SYS_write, SYS_writev, SYS_pread64,
+    SYS_openat2, SYS_close, SYS_dup, SYS_read, SYS_readv, SYS_write, SYS_writev, SYS_pread64,
     SYS_pwritev2, SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_fstatfs, SYS_access, SYS_getdents64,
     SYS_readlinkat, SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_linkat, SYS_unlinkat, SYS_renameat,
     SYS_renameat2, SYS_chmod, SYS_utimensat, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync,
@@ -87,7 +87,7 @@ void restrictCalls()
     // Opening to read can also truncate, which Landlock on Debian 12's kernel does not notice.
     allowIf(SYS_openat, {2, SCMP_CMP_MASKED_EQ, O_TRUNC, 0});
     allowIf(SYS_ioctl, {1, SCMP_CMP_EQ, FIONBIO, 0});
-    for (const int command : {F_GETFD, F_SETFD, F_GETFL})
+    for (const int command : {F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC})
         allowIf(SYS_fcntl, {1, SCMP_CMP_EQ, static_cast<scmp_datum_t>(command), 0});
     require(seccomp_load(filter.get()));
 }

@@ -6,8 +6,10 @@ namespace cordon {
 namespace {
 
 constexpr std::uint32_t wireVersion = 1;
-constexpr std::size_t maxDataBytes = 32 * 1024;
-constexpr std::size_t maxFrameBytes = maxDataBytes + 64;
+/// As much as a virtio-serial port takes in one write.
+constexpr std::size_t maxFrameBytes = 32 * 1024;
+constexpr std::size_t frameHeaderBytes = 17;
+constexpr std::size_t maxDataBytes = maxFrameBytes - frameHeaderBytes;
 constexpr std::size_t confirmEveryBytes = 64 * 1024;
 /// Only a peer that provokes replies and never reads them gets near this.
 constexpr std::size_t maxBacklogBytes = 8 << 20;
@@ -84,7 +86,7 @@ void Channel::write(std::string_view bytes)
 {
     if (m_state->peerClosed || m_state->finishing)
         return;
-    m_state->outbox += bytes;
+    m_state->outbox += m_mux->sendAtOnce(*m_state, bytes);
     m_mux->schedule(m_state);
     m_state->waited = m_state->waited || queued() > 0;
 }
@@ -297,6 +299,18 @@ void Mux::pump()
     }
 }
 
+std::string_view Mux::sendAtOnce(Channel::State& channel, std::string_view bytes)
+{
+    while (!bytes.empty() && channel.queued() == 0 && channel.credit > 0 && m_turns.empty()
+           && m_unconfirmedBytes < linkWindowBytes) {
+        const std::size_t size = std::min({bytes.size(), channel.credit, maxDataBytes});
+        send(Frame::Data, channel.id, bytes.substr(0, size));
+        channel.credit -= size;
+        bytes.remove_prefix(size);
+    }
+    return bytes;
+}
+
 void Mux::sendTurn(const StatePointer& channel)
 {
     if (const std::size_t size = std::min({channel->queued(), channel->credit, maxDataBytes})) {
@@ -323,11 +337,16 @@ void Mux::send(Frame type, std::uint32_t channel, std::string_view payload)
 {
     if (m_dead)
         return;
-    std::string body = encodeNumber(++m_sent) + encodeNumber(m_received) + encodeNumber(channel);
-    body += payload;
+    const std::size_t size = frameHeaderBytes + payload.size();
+    std::string& frame = m_unconfirmed.emplace_back();
+    frame.reserve(size);
+    frame += encodeNumber(static_cast<std::uint32_t>(size - sizeof channel));
+    frame += static_cast<char>(type);
+    frame += encodeNumber(++m_sent) + encodeNumber(m_received) + encodeNumber(channel);
+    frame += payload;
     m_bytesToConfirm = 0;
-    m_unconfirmedBytes += m_unconfirmed.emplace_back(encodePacket(type, body)).size();
-    transmit(m_unconfirmed.back());
+    m_unconfirmedBytes += size;
+    transmit(frame);
 }
 
 void Mux::transmit(std::string_view frame)

@@ -91,6 +91,8 @@ private:
     StatePointer addChannel(std::uint32_t id);
     void schedule(const StatePointer& channel);
     void pump();
+    /// Returns what must wait for its turn.
+    [[nodiscard]] std::string_view sendAtOnce(Channel::State& channel, std::string_view bytes);
     void sendTurn(const StatePointer& channel);
     void send(Frame type, std::uint32_t channel, std::string_view payload = {});
     void transmit(std::string_view frame);
