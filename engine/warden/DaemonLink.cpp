@@ -6,6 +6,8 @@ namespace cordon {
 namespace {
 
 constexpr std::size_t maxBatchBytes = 512 * 1024;
+/// Each report costs the daemon a write to the disk, however little it holds.
+constexpr Duration gatheringTime{25};
 constexpr std::chrono::seconds claimTimeout{20};
 
 } // namespace
@@ -13,7 +15,7 @@ constexpr std::chrono::seconds claimTimeout{20};
 DaemonLink::DaemonLink(Loop& loop, Fd listener, Handlers handlers)
     : m_loop{loop}, m_handlers{std::move(handlers)},
       m_listener{loop, std::move(listener), [this](Fd socket) { admit(std::move(socket)); }},
-      m_unclaimed{loop}
+      m_unclaimed{loop}, m_gathering{loop}
 {
     // A daemon that died as it started this warden has left no record of it for the next.
     m_unclaimed.start(claimTimeout, [&loop] { loop.stop(); });
@@ -28,13 +30,22 @@ void DaemonLink::record(Json event)
 {
     event["number"] = ++m_recordCount;
     m_records.push_back(dumpJson(event));
-    report();
+    reportSoon();
+}
+
+void DaemonLink::reportSoon()
+{
+    if (!m_waiters.empty() || !m_statusSent || m_records.size() >= maxBacklog / 4)
+        report();
+    else if (!m_gathering.active() && !m_records.empty())
+        m_gathering.start(gatheringTime, [this] { report(); });
 }
 
 void DaemonLink::whenRecorded(Callback callback)
 {
     m_waiters.emplace_back(m_recordCount, std::move(callback));
     releaseWaiters();
+    report();
 }
 
 void DaemonLink::releaseWaiters()
@@ -92,7 +103,7 @@ void DaemonLink::report()
         m_records.erase(m_records.begin(), m_records.begin() + static_cast<std::ptrdiff_t>(count));
         m_reporting = false;
         releaseWaiters();
-        report();
+        reportSoon();
         m_handlers.onChange();
     });
 }

@@ -39,12 +39,15 @@ public:
 private:
     void admit(Fd socket);
     void report();
+    /// At once only if somebody waits.
+    void reportSoon();
     void releaseWaiters();
 
     Loop& m_loop;
     Handlers m_handlers;
     Listener m_listener;
     Timer m_unclaimed;
+    Timer m_gathering;
     std::optional<Peer> m_peer;
     std::deque<std::string> m_records;
     std::uint64_t m_recordCount = 0;
