@@ -5,32 +5,21 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
-
 namespace cordon {
-namespace {
-
-/// How long a change can go unseen where the host's kernel reports none: on a network
-/// filesystem, through a memory map, or through a hard link in another folder.
-constexpr std::uint64_t watchedCacheSeconds = 10;
-
-} // namespace
 
 FileGate::FileGate(Settings settings, Handlers handlers)
 try
     : m_settings{std::move(settings)},
-      m_view{m_settings.root, m_settings.scratch, m_settings.privatePaths},
+      m_view{m_settings.root, m_settings.scratch, m_settings.privatePaths, m_settings.source},
       m_caution{m_settings.strict}, m_handlers{std::move(handlers)},
-      m_nodes{statusOf(m_view.host().openFolder("")),
-              [this](Node& node) { m_watcher.unwatch(node); }} {
-    const auto isOpenToWrite = [this](const Stat& file) {
-        return std::ranges::any_of(m_handles, [&](const auto& entry) {
-            return entry.second.writable && m_nodes.at(entry.second.node).is(file);
-        });
-    };
+      m_watcher{m_view.host().openFolder("")},
+      m_nodes{statusOf(m_view.host().openFolder("")), [this](Node& node) {
+                  m_watcher.unwatch(node);
+                  m_nameless.erase(node.id);
+              }} {
     if (m_settings.protectedPaths)
         m_locks.emplace(m_view, std::move(*m_settings.protectedPaths), m_settings.hooksPath,
-                        isOpenToWrite);
+                        [this](const Stat& file) { return isOpenToWrite(file); });
     for (const std::string& pattern : m_settings.watched)
         m_watched.push_back(Glob::asUserWrote(pattern));
     m_watcher.watch(m_nodes.at(Nodes::rootId), m_view.host().openFolder(""));
@@ -84,7 +73,9 @@ std::optional<Question> FileGate::serve(std::string_view message)
         forget(request);
         return std::nullopt;
     }
-    if (header.opcode == FUSE_INTERRUPT)
+    if (header.opcode == fuseClosedFiles)
+        noteClosed(request);
+    if (header.opcode == FUSE_INTERRUPT || header.opcode == fuseClosedFiles)
         return std::nullopt;
 
     // The kernel queues a change's events before the call returns. So what is queued before the
@@ -96,7 +87,8 @@ std::optional<Question> FileGate::serve(std::string_view message)
     if (changes)
         relayHostChanges();
     try {
-        m_handlers.send(fuseMessage(header.unique, 0, dispatch(request)));
+        const Reply reply = dispatch(request);
+        m_handlers.send(std::exchange(m_foresight, {}) + fuseMessage(header.unique, 0, reply));
     } catch (const Question& question) {
         held = question;
     } catch (const Errno& failure) {
@@ -109,6 +101,7 @@ std::optional<Question> FileGate::serve(std::string_view message)
     if (changes)
         relayHostChanges();
     m_ownNames.clear();
+    m_foresight.clear();
     return held;
 }
 
@@ -156,76 +149,19 @@ FileGate::Reply FileGate::dispatch(FuseRequest& request)
 
 void FileGate::forget(FuseRequest& request)
 {
+    const auto forgetOne = [this](NodeId id, std::uint64_t lookups) {
+        if (Node* node = m_nodes.find(id); node != nullptr && node->lookups <= lookups)
+            closeWriter(*node);
+        m_nodes.forget(id, lookups);
+    };
     if (request.header().opcode == FUSE_FORGET) {
-        m_nodes.forget(request.header().nodeid, request.take<fuse_forget_in>().nlookup);
+        forgetOne(request.header().nodeid, request.take<fuse_forget_in>().nlookup);
         return;
     }
     for (auto count = request.take<fuse_batch_forget_in>().count; count > 0; --count) {
         const auto one = request.take<fuse_forget_one>();
-        m_nodes.forget(one.nodeid, one.nlookup);
+        forgetOne(one.nodeid, one.nlookup);
     }
-}
-
-void FileGate::relayHostChanges()
-{
-    m_watcher.drain([this](const HostWatcher::Change& change) {
-        if (!m_ownNames.contains(change.name))
-            relay(change);
-    });
-}
-
-void FileGate::relay(const HostWatcher::Change& change)
-{
-    const auto folder = Nodes::pathIfAny(change.folder);
-    const std::string path = childPath(folder.value_or(""), change.name);
-    if (!folder || change.name.empty()) {
-        invalidate(change.folder);
-        return;
-    }
-    // The guest does not see the host's version of these, and must not learn of a hidden one.
-    if (!m_view.onHost(path) || (m_locks && m_locks->hides(path)))
-        return;
-    const Node* known = Nodes::child(change.folder, change.name);
-    std::string hint =
-        static_cast<char>(static_cast<int>(change.kind) | (change.isFolder ? 0x80 : 0)) + path;
-    if (change.kind != HostWatcher::Kind::Changed) {
-        // The replay makes up this node's attributes, so it must be of no further use.
-        if (known != nullptr && known->handles.empty() && known->otherNames.empty()
-            && known->type == (change.isFolder ? S_IFDIR : S_IFREG))
-            hint += '\0' + std::string{bytesOf(known->id)};
-        invalidate(change.folder, change.name);
-    } else if (known != nullptr) {
-        invalidate(*known);
-    }
-    m_handlers.send(fuseMessage(0, fuseChangeHint, hint));
-}
-
-void FileGate::invalidate(Node& folder, std::string_view name)
-{
-    if (const Node* known = Nodes::child(folder, name))
-        invalidate(*known);
-    invalidate(folder);
-    // The guest may have cached that the name does not exist, so it is told even of a new one.
-    const fuse_notify_inval_entry_out entry{folder.id, static_cast<std::uint32_t>(name.size()), 0};
-    const std::string body = std::string{bytesOf(entry)} + std::string{name} + '\0';
-    m_handlers.send(fuseMessage(0, FUSE_NOTIFY_INVAL_ENTRY, body));
-    // A new file can get the old one's inode number, so a lookup could not tell them apart.
-    m_nodes.remove(folder, name);
-}
-
-void FileGate::invalidate(const Node& node)
-{
-    const fuse_notify_inval_inode_out whole{node.id, 0, 0};
-    m_handlers.send(fuseMessage(0, FUSE_NOTIFY_INVAL_INODE, bytesOf(whole)));
-}
-
-std::uint64_t FileGate::cacheSeconds(const Node& node, const Stat& status)
-{
-    // Another name of the file may be another node, or be changed where nothing watches.
-    if (!S_ISDIR(status.st_mode) && status.st_nlink != 1)
-        return 0;
-    const Node* watched = S_ISDIR(status.st_mode) ? &node : node.parent;
-    return watched != nullptr && watched->watch >= 0 ? watchedCacheSeconds : 0;
 }
 
 FileGate::Place FileGate::takePlace(NodeId folder, FuseRequest& request)
@@ -248,53 +184,25 @@ fuse_entry_out FileGate::enter(Node& folder, const std::string& name, const Stat
         m_watcher.watch(node, opened);
     // Each use of a hard link is looked up, so that a change is recorded under the name used.
     return {.nodeid = node.id,
-            .entry_valid = folder.watch >= 0 && node.otherNames.empty() ? watchedCacheSeconds : 0,
+            .entry_valid = node.otherNames.empty() ? cacheSeconds(folder) : 0,
             .attr_valid = cacheSeconds(node, status),
-            .attr = attributesOf(status)};
+            .attr = tellAttributes(node, status)};
 }
 
 FileGate::Reply FileGate::entryReply(const Place& place)
 {
     const bool hidden = m_locks && m_locks->hides(place.path);
-    const auto status = hidden ? std::nullopt : m_view.status(place.path);
+    Fd entry = hidden ? Fd{} : m_view.treeOf(place.path).find(place.path);
     // An entry with no node says that the name is absent, and lets the guest remember that.
-    const fuse_entry_out absent{.entry_valid = place.folder.watch >= 0 ? watchedCacheSeconds : 0};
-    return Reply{bytesOf(status ? enter(place.folder, place.name, *status) : absent)};
-}
-
-FileGate::Handle& FileGate::handle(std::uint64_t id)
-{
-    const auto found = m_handles.find(id);
-    if (found == m_handles.end())
-        throw Errno{EBADF};
-    return found->second;
-}
-
-fuse_open_out FileGate::addHandle(Node& node, Handle opened)
-{
-    const bool cached = node.type == S_IFREG && cacheSeconds(node, statusOf(opened.file)) > 0;
-    opened.node = node.id;
-    m_handles[++m_lastHandle] = std::move(opened);
-    node.handles.insert(m_lastHandle);
-    return {.fh = m_lastHandle, .open_flags = cached ? FOPEN_KEEP_CACHE : 0U};
-}
-
-Fd FileGate::openNode(const Node& node, int flags)
-{
-    const auto path = Nodes::pathIfAny(node);
-    if (!path && !node.handles.empty() && flags == O_PATH)
-        return Fd{orErrno(dup(handle(*node.handles.begin()).file.get()))};
-    // Checked first, because merely opening a pipe or a device has effects.
-    const auto status = path ? m_view.status(*path) : std::nullopt;
-    if (!status || !node.is(*status))
-        throw Errno{ESTALE};
-    if (flags != O_PATH && node.type != S_IFREG && node.type != S_IFDIR)
-        throw Errno{ENXIO};
-    Fd file =
-        m_view.treeOf(*path).open(*path, flags == O_PATH ? flags : flags | O_NONBLOCK | O_NOCTTY);
-    if (!node.is(statusOf(file)))
-        throw Errno{ESTALE};
-    return file;
+    if (!entry)
+        return Reply{bytesOf(fuse_entry_out{.entry_valid = cacheSeconds(place.folder)})};
+    const fuse_entry_out found = enter(place.folder, place.name, statusOf(entry));
+    // The guest may be opening it, and the host may replace it before the first read.
+    // A source's file may be hollow until it is opened by its name.
+    Node& node = m_nodes.at(found.nodeid);
+    if (m_withoutOpens && m_settings.source == nullptr && node.type == S_IFREG && !node.kept)
+        keep(node, std::move(entry), false);
+    return Reply{bytesOf(found)};
 }
 
 } // namespace cordon

@@ -8,6 +8,8 @@
 #include "engine/files/Locks.h"
 #include "engine/files/StagedChanges.h"
 
+#include <deque>
+
 namespace cordon {
 
 /// Serves one host folder to a guest over FUSE, and refuses, stages or holds what the guest may
@@ -15,6 +17,8 @@ namespace cordon {
 class FileGate {
 public:
     static constexpr std::size_t maxOpenFiles = 16384;
+    /// The most recently used files stay readable when the host replaces them.
+    static constexpr std::size_t maxKeptFiles = 1024;
 
     struct Settings {
         Path root;
@@ -34,9 +38,11 @@ public:
         std::uint64_t* writeBudget = nullptr;
         /// May be null. Must outlive the gate.
         Journal* journal = nullptr;
+        /// The same. It stands in for the host's folder.
+        TreeSource* source = nullptr;
     };
     struct Handlers {
-        /// One whole message for the guest's kernel.
+        /// Whole messages for the guest.
         std::function<void(std::string_view)> send;
         std::function<void(const FileEvent&)> onEvent;
     };
@@ -54,6 +60,9 @@ public:
     [[nodiscard]] int changesDescriptor() const { return m_watcher.descriptor(); }
     /// Tells the guest to forget what the host has changed.
     void relayHostChanges();
+    /// Ends the journal's steps for the files that the guest wrote without opening them, or for
+    /// one.
+    void closeWriters(const Stat* ofFile = nullptr);
 
     // FileGateStage.cpp. These throw Errno.
     /// Rises with each request that changes what is staged.
@@ -75,8 +84,6 @@ private:
         bool inspected = false;
         /// The journal's step that ends when it is closed, or 0.
         std::uint64_t step = 0;
-        /// Of a folder: its listing draws on several trees.
-        bool mixed = false;
     };
     /// A name in a folder that the guest knows.
     struct Place {
@@ -92,35 +99,60 @@ private:
     using Reply = std::string;
     using Check = std::function<Locks::Ruling(Locks&)>;
 
-    // FileGate.cpp: dispatch, and the guest's caches.
+    // FileGate.cpp: dispatch, and entries.
     [[nodiscard]] static bool changesHost(std::string_view message);
     Reply dispatch(FuseRequest& request);
     void forget(FuseRequest& request);
-    void relay(const HostWatcher::Change& change);
-    void invalidate(Node& folder, std::string_view name);
-    void invalidate(const Node& node);
-    [[nodiscard]] static std::uint64_t cacheSeconds(const Node& node, const Stat& status);
     [[nodiscard]] Place takePlace(NodeId folder, FuseRequest& request);
     [[nodiscard]] fuse_entry_out enter(Node& folder, const std::string& name, const Stat& status);
     [[nodiscard]] Reply entryReply(const Place& place);
+
+    // FileGateCaches.cpp
+    [[nodiscard]] std::uint64_t cacheSeconds(const Node& folder) const;
+    [[nodiscard]] std::uint64_t cacheSeconds(const Node& node, const Stat& status) const;
+    /// For a reply, which may have to wait for the guest to drop the file's pages.
+    [[nodiscard]] fuse_attr tellAttributes(Node& node, const Stat& status, bool mayWait = true);
+    [[nodiscard]] static fuse_attr lastAttributes(const Node& node);
+    void noteRead(Node& node);
+    /// Goes out with the reply, for a node whose attributes the kernel is about to distrust.
+    void foresee(Node& node);
+    void relay(const HostWatcher::Change& change);
+    void invalidate(Node& folder, std::string_view name);
+    void invalidateName(const Node& folder, std::string_view name) const;
+    void invalidate(const Node& node, bool withPages = true) const;
+    void invalidateEverything();
+
+    // FileGateHandles.cpp
     [[nodiscard]] Handle& handle(std::uint64_t id);
     [[nodiscard]] fuse_open_out addHandle(Node& node, Handle opened);
+    void closeHandle(std::uint64_t id);
     /// The node's own file, not whatever now has its name.
     [[nodiscard]] Fd openNode(const Node& node, int flags);
+    void keep(Node& node, Fd file, bool readable);
+    /// Comes before an entry loses its name, since the guest may have it open.
+    Node* keepUnnamed(Node& folder, std::string_view name);
+    /// A descriptor that is valid until the next one is opened.
+    [[nodiscard]] int fileToRead(const FuseRequest& request, std::uint64_t id);
+    [[nodiscard]] Handle& handleToWrite(const FuseRequest& request, std::uint64_t id,
+                                        std::uint32_t flags = 0);
+    Handle& addWriter(Node& node, Handle opened);
+    void closeWriter(Node& node);
+    [[nodiscard]] bool isOpenToWrite(const Stat& file);
+    Reply release(FuseRequest& request);
+    void noteClosed(FuseRequest& request);
 
     // FileGateReads.cpp
-    static Reply initialise(FuseRequest& request);
+    Reply initialise(FuseRequest& request);
     Reply lookUp(FuseRequest& request);
-    Reply getAttributes(Node& node);
+    Reply getAttributes(Node& node, bool mayWait = true);
     Reply readLink(const Node& node);
     Reply open(Node& node, FuseRequest& request);
     Reply read(FuseRequest& request);
     Reply readFolder(FuseRequest& request, bool withAttributes);
-    void readMixedFolder(const fuse_read_in& wanted, const std::string& path,
+    void readMixedFolder(const Node& folder, std::uint64_t offset, const std::string& path,
                          const std::function<bool(const Tree::Entry&)>& visit);
     Reply seek(FuseRequest& request);
     Reply synchronise(FuseRequest& request);
-    Reply release(FuseRequest& request);
     Reply describeFilesystem();
 
     // FileGateNames.cpp: the requests that make, move or remove a name.
@@ -133,6 +165,9 @@ private:
     Reply remove(FuseRequest& request, int flags);
     Reply rename(FuseRequest& request, NodeId newFolder, std::uint32_t flags);
     void permitMove(const std::string& from, const std::string& to, bool exchange);
+    /// Whether `to` is locked, and the same as `from` in mode and content.
+    [[nodiscard]] bool changesNothing(const std::string& from, const std::string& to);
+    void dropSource(const Place& from, const Place& to);
     void moveAcrossTrees(const std::string& from, const std::string& to);
 
     // FileGateContents.cpp: those that change a file.
@@ -140,6 +175,8 @@ private:
     Reply allocate(FuseRequest& request);
     Reply setAttributes(Node& node, FuseRequest& request);
     Handle openToWrite(Node& node, std::uint32_t flags);
+    [[nodiscard]] Fd openAsOwner(const Node& node, int flags);
+    void resize(Node& node, const FuseRequest& request, const fuse_setattr_in& wanted);
     void truncate(Handle& opened, off_t size);
     void changeAttributes(Node& node, const fuse_setattr_in& wanted);
     /// `edit` makes the same change to a copy of the content, for a file that is inspected.
@@ -182,10 +219,16 @@ private:
     Nodes m_nodes;
     std::unordered_map<std::uint64_t, Handle> m_handles;
     std::uint64_t m_lastHandle = 0;
+    /// The guest sends neither OPEN nor RELEASE.
+    bool m_withoutOpens = false;
+    /// The nodes that keep a descriptor: oldest first, and those that could not get it back.
+    std::deque<NodeId> m_keeping;
+    std::set<NodeId> m_nameless;
     /// The one mixed listing that is kept, by position, and whose it is.
     std::map<std::uint64_t, Listed> m_listing;
-    std::uint64_t m_listingHandle = 0;
+    NodeId m_listedFolder = 0;
     std::uint64_t m_stageVersion = 0;
+    std::string m_foresight;
     bool m_budgetSpent = false;
     /// The last approval that was answered, and the one that decides the request being served.
     std::string m_lastApproval;

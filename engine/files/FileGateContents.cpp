@@ -36,7 +36,7 @@ FileGate::Handle FileGate::openToWrite(Node& node, std::uint32_t flags)
     });
     if ((flags & O_APPEND) == 0)
         permitHarm(Caution::Harm::Overwrite, change);
-    Handle opened{.file = openNode(node, (flags & O_ACCMODE) == O_WRONLY ? O_WRONLY : O_RDWR),
+    Handle opened{.file = openAsOwner(node, (flags & O_ACCMODE) == O_WRONLY ? O_WRONLY : O_RDWR),
                   .node = node.id,
                   .writable = true,
                   .inspected = inspected};
@@ -45,11 +45,28 @@ FileGate::Handle FileGate::openToWrite(Node& node, std::uint32_t flags)
     return opened;
 }
 
+Fd FileGate::openAsOwner(const Node& node, int flags)
+try {
+    return openNode(node, flags);
+} catch (const Errno& failure) {
+    // The guest may have opened the file before it became read-only.
+    const Fd entry = m_withoutOpens && failure.number == EACCES ? openNode(node, O_PATH) : Fd{};
+    const mode_t mode = entry ? statusOf(entry).st_mode & ALLPERMS : 0;
+    if (!entry || chmod(procPath(entry).c_str(), mode | S_IRUSR | S_IWUSR) < 0)
+        throw;
+    Fd file{::open(procPath(entry).c_str(), flags | O_CLOEXEC)};
+    orErrno(chmod(procPath(entry).c_str(), mode));
+    if (!file)
+        throw;
+    return file;
+}
+
 void FileGate::beginWriting(Handle& opened, const std::function<void(std::string&)>& edit)
 {
     if (!opened.writable)
         throw Errno{EBADF};
-    const Node& node = m_nodes.at(opened.node);
+    Node& node = m_nodes.at(opened.node);
+    node.told.hasPages = node.told.written = true;
     m_ownNames.insert(node.name);
     for (const Node::Name& other : node.otherNames)
         m_ownNames.insert(other.second);
@@ -91,7 +108,7 @@ FileGate::Reply FileGate::write(FuseRequest& request)
     const auto offset = static_cast<off_t>(wanted.offset);
     if (offset < 0)
         throw Errno{EINVAL};
-    Handle& opened = handle(wanted.fh);
+    Handle& opened = handleToWrite(request, wanted.fh, wanted.flags);
     spend(opened, data.size());
     beginWriting(opened, [&](std::string& content) {
         const std::uint64_t start = appends ? content.size() : wanted.offset;
@@ -107,7 +124,7 @@ FileGate::Reply FileGate::write(FuseRequest& request)
 FileGate::Reply FileGate::allocate(FuseRequest& request)
 {
     const auto wanted = request.take<fuse_fallocate_in>();
-    Handle& opened = handle(wanted.fh);
+    Handle& opened = handleToWrite(request, wanted.fh);
     spend(opened, (wanted.mode & FALLOC_FL_PUNCH_HOLE) != 0 ? 0 : wanted.length);
     beginWriting(opened, [](std::string&) { throw Errno{EOPNOTSUPP}; });
     orErrno(fallocate(opened.file.get(), static_cast<int>(wanted.mode),
@@ -123,16 +140,29 @@ FileGate::Reply FileGate::setAttributes(Node& node, FuseRequest& request)
         || (sets(FATTR_GID) && wanted.gid != guestUserId))
         throw Errno{EPERM};
 
-    if (sets(FATTR_SIZE) && sets(FATTR_FH)) {
-        truncate(handle(wanted.fh), static_cast<off_t>(wanted.size));
-    } else if (sets(FATTR_SIZE)) {
-        Handle opened = openToWrite(node, O_WRONLY);
-        truncate(opened, static_cast<off_t>(wanted.size));
-        endWriting(opened);
-    }
+    if (sets(FATTR_SIZE))
+        resize(node, request, wanted);
     if (sets(FATTR_MODE) || (sets(FATTR_ATIME | FATTR_MTIME) && !sets(FATTR_SIZE)))
         changeAttributes(node, wanted);
-    return getAttributes(node);
+    node.told.written = true;
+    // The kernel holds back its dirty pages meanwhile, so it could not drop them.
+    return getAttributes(node, false);
+}
+
+void FileGate::resize(Node& node, const FuseRequest& request, const fuse_setattr_in& wanted)
+{
+    const auto size = static_cast<off_t>(wanted.size);
+    if ((wanted.valid & FATTR_FH) != 0) {
+        truncate(handleToWrite(request, wanted.fh), size);
+    } else if (m_withoutOpens && (wanted.valid & FATTR_MTIME) != 0) {
+        // Only an open with O_TRUNC sets the time too. It begins a new step.
+        closeWriter(node);
+        truncate(handleToWrite(request, 0), size);
+    } else {
+        Handle opened = openToWrite(node, O_WRONLY);
+        truncate(opened, size);
+        endWriting(opened);
+    }
 }
 
 void FileGate::changeAttributes(Node& node, const fuse_setattr_in& wanted)

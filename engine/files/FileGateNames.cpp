@@ -50,6 +50,8 @@ FileGate::Reply FileGate::create(FuseRequest& request)
     if (m_view.status(place.path))
         throw Errno{(wanted.flags & O_EXCL) != 0 ? EEXIST : ESTALE};
     if (m_handles.size() >= maxOpenFiles)
+        closeWriters();
+    if (m_handles.size() >= maxOpenFiles)
         throw Errno{ENFILE};
 
     const auto makeFile = [&] {
@@ -59,8 +61,15 @@ FileGate::Reply FileGate::create(FuseRequest& request)
     };
     opened.step = perform(change, Kind::Create, makeFile, true);
     const fuse_entry_out entry = enter(place.folder, place.name, statusOf(opened.file));
-    return Reply{bytesOf(entry)}
-           + Reply{bytesOf(addHandle(m_nodes.at(entry.nodeid), std::move(opened)))};
+    Node& node = m_nodes.at(entry.nodeid);
+    if (!m_withoutOpens)
+        return Reply{bytesOf(entry)} + Reply{bytesOf(addHandle(node, std::move(opened)))};
+    addWriter(node, std::move(opened));
+    foresee(place.folder);
+    // The close of a file that was made only to be read is never reported.
+    if ((wanted.flags & O_ACCMODE) == O_RDONLY)
+        closeWriter(node);
+    return Reply{bytesOf(entry)} + Reply{bytesOf(fuse_open_out{.open_flags = FOPEN_KEEP_CACHE})};
 }
 
 FileGate::Reply FileGate::make(const Place& place, FileEvent change,
@@ -151,11 +160,14 @@ FileGate::Reply FileGate::remove(FuseRequest& request, int flags)
     if (m_view.stagesBelow(place.path))
         stage(place.path);
     permitHarm(Harm::Delete, change);
+    Node* removed = keepUnnamed(place.folder, place.name);
     perform(change, Kind::Remove, [&] {
         orErrno(unlinkat(m_view.folderFor(place.path).get(), place.name.c_str(), flags));
     });
     if (flags == AT_REMOVEDIR)
         m_view.followFolder(place.path, "");
+    if (removed != nullptr)
+        removed->removedByGuest = true;
     m_nodes.remove(place.folder, place.name);
     return {};
 }
@@ -169,6 +181,10 @@ FileGate::Reply FileGate::rename(FuseRequest& request, NodeId newFolder, std::ui
     if (m_view.isPrivate(from.path) != m_view.isPrivate(to.path))
         throw Errno{EXDEV};
     const bool exchange = flags == RENAME_EXCHANGE;
+    if (flags == 0 && changesNothing(from.path, to.path)) {
+        dropSource(from, to);
+        return {};
+    }
     permitMove(from.path, to.path, exchange);
     if (exchange)
         permitMove(to.path, from.path, exchange);
@@ -180,6 +196,7 @@ FileGate::Reply FileGate::rename(FuseRequest& request, NodeId newFolder, std::ui
     const bool crosses = &m_view.treeOf(from.path) != &m_view.treeOf(to.path);
     if (crosses && exchange)
         throw Errno{EXDEV};
+    Node* replaced = exchange ? nullptr : keepUnnamed(to.folder, to.name);
     if (crosses) {
         moveAcrossTrees(from.path, to.path);
     } else {
@@ -190,6 +207,8 @@ FileGate::Reply FileGate::rename(FuseRequest& request, NodeId newFolder, std::ui
         if (m_view.onHost(from.path) && !exchange)
             m_view.followFolder(from.path, to.path);
     }
+    if (replaced != nullptr)
+        replaced->removedByGuest = true;
     m_nodes.move(from.folder, from.name, to.folder, to.name, exchange);
     if (crosses)
         followFile(to.path);
@@ -212,6 +231,34 @@ void FileGate::permitMove(const std::string& from, const std::string& to, bool e
         permit(arriving, [&](Locks& locks) { return locks.checkContents(from, to); }, false);
     if (permit(arriving, [&](Locks& locks) { return locks.checkCreate(to, type); }, mayStage))
         enforce(arriving, m_locks->inspectFile(to, from));
+}
+
+bool FileGate::changesNothing(const std::string& from, const std::string& to)
+{
+    // Whether a guess is right would tell a hidden file's content.
+    if (!m_locks || from == to || !m_view.onHost(to) || m_locks->hides(from) || m_locks->hides(to))
+        return false;
+    const auto target = m_view.status(to);
+    const auto source = target ? m_view.status(from) : std::nullopt;
+    if (!source || !S_ISREG(source->st_mode) || source->st_mode != target->st_mode
+        || source->st_size != target->st_size || source->st_size > View::maxStagedBytes)
+        return false;
+    return m_locks->checkCreate(to, S_IFREG).refusal
+           && contentOf(m_view.treeOf(from), from, *source)
+                  == contentOf(m_view.host(), to, *target);
+}
+
+void FileGate::dropSource(const Place& from, const Place& to)
+{
+    const FileEvent removal{.verb = "delete", .path = from.path};
+    permit(removal, removing(from.path));
+    permitHarm(Harm::Delete, removal);
+    keepUnnamed(from.folder, from.name);
+    perform(removal, Kind::Remove,
+            [&] { orErrno(unlinkat(m_view.folderFor(from.path).get(), from.name.c_str(), 0)); });
+    // The guest's node for the source must not come to stand for the target.
+    m_nodes.remove(from.folder, from.name);
+    invalidate(to.folder, to.name);
 }
 
 void FileGate::moveAcrossTrees(const std::string& from, const std::string& to)

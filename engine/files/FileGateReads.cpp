@@ -19,10 +19,14 @@ FileGate::Reply FileGate::initialise(FuseRequest& request)
     constexpr std::uint32_t spokenMinor = 31;
     if (major != FUSE_KERNEL_VERSION || minor < spokenMinor)
         throw Errno{EPROTO};
+    // A watched file's open is an event, and a network filesystem needs to hear of closes.
+    m_withoutOpens =
+        (offered & FUSE_NO_OPEN_SUPPORT) != 0 && m_watched.empty() && m_watcher.seesEverything();
     // No write-back caching: with it a refusal would come after write() had succeeded.
-    constexpr std::uint32_t wanted = FUSE_ASYNC_READ | FUSE_ATOMIC_O_TRUNC | FUSE_BIG_WRITES
-                                     | FUSE_AUTO_INVAL_DATA | FUSE_DO_READDIRPLUS
-                                     | FUSE_READDIRPLUS_AUTO | FUSE_PARALLEL_DIROPS;
+    const std::uint32_t wanted =
+        FUSE_ASYNC_READ | FUSE_BIG_WRITES | FUSE_DO_READDIRPLUS | FUSE_PARALLEL_DIROPS
+        | FUSE_MAX_PAGES
+        | (m_withoutOpens ? FUSE_NO_OPEN_SUPPORT : FUSE_ATOMIC_O_TRUNC | FUSE_AUTO_INVAL_DATA);
     const fuse_init_out reply{.major = FUSE_KERNEL_VERSION,
                               .minor = spokenMinor,
                               .max_readahead = readAhead,
@@ -30,7 +34,8 @@ FileGate::Reply FileGate::initialise(FuseRequest& request)
                               .max_background = 64,
                               .congestion_threshold = 48,
                               .max_write = maxFuseDataBytes,
-                              .time_gran = 1};
+                              .time_gran = 1,
+                              .max_pages = maxFuseDataBytes / 4096};
     return Reply{bytesOf(reply)};
 }
 
@@ -39,12 +44,17 @@ FileGate::Reply FileGate::lookUp(FuseRequest& request)
     return entryReply(takePlace(request.header().nodeid, request));
 }
 
-FileGate::Reply FileGate::getAttributes(Node& node)
+FileGate::Reply FileGate::getAttributes(Node& node, bool mayWait)
 {
-    const Stat status = node.handles.empty() ? statusOf(openNode(node, O_PATH))
-                                             : statusOf(handle(*node.handles.begin()).file);
+    // The guest may still have the file open, and what it remembers of it is still right.
+    if (m_withoutOpens && node.type == S_IFREG && node.parent == nullptr && !node.kept
+        && node.handles.empty())
+        return Reply{bytesOf(fuse_attr_out{.attr = lastAttributes(node)})};
+    const Stat status = !node.handles.empty() ? statusOf(handle(*node.handles.begin()).file)
+                        : node.kept           ? statusOf(node.kept)
+                                              : statusOf(openNode(node, O_PATH));
     const fuse_attr_out reply{.attr_valid = cacheSeconds(node, status),
-                              .attr = attributesOf(status)};
+                              .attr = tellAttributes(node, status, mayWait)};
     return Reply{bytesOf(reply)};
 }
 
@@ -58,6 +68,8 @@ FileGate::Reply FileGate::readLink(const Node& node)
 
 FileGate::Reply FileGate::open(Node& node, FuseRequest& request)
 {
+    if (m_withoutOpens)
+        throw Errno{ENOSYS};
     const std::uint32_t flags = request.take<fuse_open_in>().flags;
     const bool isFile = request.header().opcode == FUSE_OPEN;
     const bool writes = isFile && ((flags & O_TRUNC) != 0 || (flags & O_ACCMODE) != O_RDONLY);
@@ -77,22 +89,27 @@ FileGate::Reply FileGate::read(FuseRequest& request)
 {
     const auto wanted = request.take<fuse_read_in>();
     Reply data(std::min<std::size_t>(wanted.size, maxFuseDataBytes), '\0');
-    const auto count = orErrno(pread(handle(wanted.fh).file.get(), data.data(), data.size(),
+    const auto count = orErrno(pread(fileToRead(request, wanted.fh), data.data(), data.size(),
                                      static_cast<off_t>(wanted.offset)));
     data.resize(static_cast<std::size_t>(count));
+    if (wanted.fh == 0)
+        noteRead(m_nodes.at(request.header().nodeid));
     return data;
 }
 
 FileGate::Reply FileGate::readFolder(FuseRequest& request, bool withAttributes)
 {
     const auto wanted = request.take<fuse_read_in>();
-    Handle& opened = handle(wanted.fh);
-    Node& folder = m_nodes.at(opened.node);
+    const bool unopened = m_withoutOpens && wanted.fh == 0;
+    Node& folder = m_nodes.at(unopened ? request.header().nodeid : handle(wanted.fh).node);
+    if (folder.type != S_IFDIR)
+        throw Errno{ENOTDIR};
     const auto path = Nodes::pathIfAny(folder);
     if (!path)
         return {};
     if (wanted.offset == 0)
-        opened.mixed = m_view.mixes(*path);
+        folder.mixed = m_view.mixes(*path);
+    folder.told.hasPages = true;
 
     Reply listing;
     const auto add = [&](const Tree::Entry& entry) {
@@ -117,21 +134,22 @@ FileGate::Reply FileGate::readFolder(FuseRequest& request, bool withAttributes)
         listing.resize(end);
         return true;
     };
-    if (opened.mixed) {
-        readMixedFolder(wanted, *path, add);
+    if (folder.mixed) {
+        readMixedFolder(folder, wanted.offset, *path, add);
     } else {
-        orErrno(lseek(opened.file.get(), static_cast<off_t>(wanted.offset), SEEK_SET));
-        Tree::readEntries(opened.file, add);
+        const Fd opened = openNode(folder, O_RDONLY);
+        orErrno(lseek(opened.get(), static_cast<off_t>(wanted.offset), SEEK_SET));
+        Tree::readEntries(opened, add);
     }
     return listing;
 }
 
-void FileGate::readMixedFolder(const fuse_read_in& wanted, const std::string& path,
+void FileGate::readMixedFolder(const Node& folder, std::uint64_t offset, const std::string& path,
                                const std::function<bool(const Tree::Entry&)>& visit)
 {
     // An entry's position comes from its name, so it holds while others come and go.
-    if (std::exchange(m_listingHandle, wanted.fh) != wanted.fh || wanted.offset == 0) {
-        const ino_t own = m_nodes.at(handle(wanted.fh).node).inode;
+    if (std::exchange(m_listedFolder, folder.id) != folder.id || offset == 0) {
+        const ino_t own = folder.inode;
         m_listing = {{1, {".", DT_DIR, own}}, {2, {"..", DT_DIR, own}}};
         m_view.list(path, [this](const Tree::Entry& entry) {
             std::uint64_t position = std::hash<std::string_view>{}(entry.name) >> 2;
@@ -142,7 +160,7 @@ void FileGate::readMixedFolder(const fuse_read_in& wanted, const std::string& pa
             }
         });
     }
-    for (auto next = m_listing.upper_bound(wanted.offset); next != m_listing.end(); ++next) {
+    for (auto next = m_listing.upper_bound(offset); next != m_listing.end(); ++next) {
         const Listed& entry = next->second;
         if (!visit({entry.name, entry.type, entry.inode, static_cast<off_t>(next->first)}))
             return;
@@ -153,7 +171,7 @@ FileGate::Reply FileGate::seek(FuseRequest& request)
 {
     const auto wanted = request.take<fuse_lseek_in>();
     const off_t offset =
-        orErrno(lseek(handle(wanted.fh).file.get(), static_cast<off_t>(wanted.offset),
+        orErrno(lseek(fileToRead(request, wanted.fh), static_cast<off_t>(wanted.offset),
                       static_cast<int>(wanted.whence)));
     return Reply{bytesOf(fuse_lseek_out{static_cast<std::uint64_t>(offset)})};
 }
@@ -161,19 +179,10 @@ FileGate::Reply FileGate::seek(FuseRequest& request)
 FileGate::Reply FileGate::synchronise(FuseRequest& request)
 {
     const auto wanted = request.take<fuse_fsync_in>();
-    const int file = handle(wanted.fh).file.get();
+    const bool isFolder = request.header().opcode == FUSE_FSYNCDIR;
+    const Fd folder = isFolder ? openNode(m_nodes.at(request.header().nodeid), O_RDONLY) : Fd{};
+    const int file = isFolder ? folder.get() : fileToRead(request, wanted.fh);
     orErrno((wanted.fsync_flags & FUSE_FSYNC_FDATASYNC) != 0 ? fdatasync(file) : fsync(file));
-    return {};
-}
-
-FileGate::Reply FileGate::release(FuseRequest& request)
-{
-    const std::uint64_t id = request.take<fuse_release_in>().fh;
-    Node& node = m_nodes.at(handle(id).node);
-    endWriting(handle(id));
-    m_handles.erase(id);
-    node.handles.erase(id);
-    m_nodes.release(node);
     return {};
 }
 

@@ -60,6 +60,7 @@ void FileGate::followFile(const std::string& path)
         invalidate(*otherFolder, otherName);
     node->device = status->st_dev;
     node->inode = status->st_ino;
+    node->kept = {};
     if (node->type == S_IFDIR) {
         m_watcher.unwatch(*node);
         m_watcher.watch(*node, m_view.treeOf(path).openFolder(path));

@@ -55,7 +55,7 @@ fuse_attr attributesOf(const Stat& status)
             .uid = guestUserId,
             .gid = guestUserId,
             // Programs size their buffers by this, and each write is a round trip.
-            .blksize = maxFuseDataBytes};
+            .blksize = 128 * 1024};
 }
 
 } // namespace cordon

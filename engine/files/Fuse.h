@@ -2,17 +2,12 @@
 
 // FUSE messages as bytes. The guest writes requests, so nothing in one is believed.
 
+#include "engine/base/Bytes.h"
 #include "engine/files/Tree.h"
 
 #include <linux/fuse.h>
 
 namespace cordon {
-
-template <typename Struct>
-[[nodiscard]] std::string_view bytesOf(const Struct& value)
-{
-    return {reinterpret_cast<const char*>(&value), sizeof value};
-}
 
 /// Reads a request from the front. What no kernel would send throws Error{Protocol}.
 class FuseRequest {

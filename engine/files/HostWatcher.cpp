@@ -1,7 +1,10 @@
 #include "engine/files/HostWatcher.h"
 
+#include <linux/magic.h>
 #include <sys/inotify.h>
+#include <sys/statfs.h>
 
+#include <algorithm>
 #include <array>
 
 namespace cordon {
@@ -13,19 +16,36 @@ HostWatcher::Kind kindOf(std::uint32_t mask)
 {
     if ((mask & (IN_CREATE | IN_MOVED_TO)) != 0)
         return HostWatcher::Kind::Created;
+    if ((mask & IN_CLOSE_WRITE) != 0)
+        return HostWatcher::Kind::Closed;
     return (mask & nameEvents) != 0 ? HostWatcher::Kind::Deleted : HostWatcher::Kind::Changed;
+}
+
+bool isLocal(const Fd& folder)
+{
+    constexpr long zfsMagic = 0x2fc12fc1;
+    constexpr std::array<long, 7> local{EXT4_SUPER_MAGIC, BTRFS_SUPER_MAGIC, XFS_SUPER_MAGIC,
+                                        F2FS_SUPER_MAGIC, TMPFS_MAGIC,       OVERLAYFS_SUPER_MAGIC,
+                                        zfsMagic};
+    struct statfs filesystem{};
+    orErrno(fstatfs(folder.get(), &filesystem));
+    return std::ranges::find(local, filesystem.f_type) != local.end();
 }
 
 } // namespace
 
-HostWatcher::HostWatcher() : m_inotify{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)} {}
+HostWatcher::HostWatcher(const Fd& root)
+    : m_inotify{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)}, m_local{isLocal(root)}
+{
+}
 
 void HostWatcher::watch(Node& folder, const Fd& opened)
 {
     if (folder.watch >= 0 || m_folders.size() >= maxWatches)
         return;
-    folder.watch = inotify_add_watch(m_inotify.get(), procPath(opened).c_str(),
-                                     nameEvents | IN_MODIFY | IN_ATTRIB | IN_EXCL_UNLINK);
+    folder.watch =
+        inotify_add_watch(m_inotify.get(), procPath(opened).c_str(),
+                          nameEvents | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_EXCL_UNLINK);
     if (folder.watch < 0)
         return;
     // A folder that the host moved comes back as a new node, with the watch of its old one.
@@ -39,13 +59,15 @@ void HostWatcher::unwatch(Node& folder)
         inotify_rm_watch(m_inotify.get(), std::exchange(folder.watch, -1));
 }
 
-void HostWatcher::drain(const Changed& changed)
+bool HostWatcher::drain(const Changed& changed)
 {
+    bool complete = true;
     alignas(inotify_event) std::array<char, 16384> buffer; // Not cleared: read at each change.
     for (ssize_t size = 0; (size = read(m_inotify.get(), buffer.data(), buffer.size())) > 0;) {
         for (ssize_t at = 0; at < size;) {
             const auto* event = reinterpret_cast<const inotify_event*>(buffer.data() + at);
             at += static_cast<ssize_t>(sizeof *event + event->len);
+            complete = complete && (event->mask & IN_Q_OVERFLOW) == 0;
             const auto found = m_folders.find(event->wd);
             if (found == m_folders.end())
                 continue;
@@ -56,6 +78,7 @@ void HostWatcher::drain(const Changed& changed)
                          (event->mask & IN_ISDIR) != 0});
         }
     }
+    return complete;
 }
 
 } // namespace cordon

@@ -19,6 +19,12 @@ const Node& Nodes::at(NodeId id) const
     return found->second;
 }
 
+Node* Nodes::find(NodeId id)
+{
+    const auto found = m_nodes.find(id);
+    return found == m_nodes.end() ? nullptr : &found->second;
+}
+
 Node* Nodes::child(const Node& folder, std::string_view name)
 {
     const auto found = folder.children.find(name);

@@ -31,6 +31,29 @@ struct Node {
     /// A folder's inotify watch, or -1.
     int watch = -1;
 
+    // For a guest that sends no opens.
+    /// The handle that its writes use, or 0.
+    std::uint64_t writer = 0;
+    /// Held for a while, so that the file can still be read once it has lost its name.
+    Fd kept;
+    bool keptReadable = false;
+    bool removedByGuest = false;
+    /// The gate has closed a writer, and the host's event for that is still to come.
+    bool closedByGate = false;
+    /// Of a folder: its listing draws on several trees.
+    bool mixed = false;
+    /// What the guest's kernel last heard of it, and has done since.
+    struct {
+        timespec time{};
+        off_t size = 0;
+        mode_t mode = 0;
+        /// It may remember the content, or a folder's listing.
+        bool hasPages = false;
+        bool written = false;
+        /// The content may change again without its time.
+        bool unsure = false;
+    } told;
+
     [[nodiscard]] bool is(const Stat& status) const
     {
         return status.st_ino == inode && status.st_dev == device
@@ -38,8 +61,8 @@ struct Node {
     }
 };
 
-/// The names that the guest's kernel knows, as a tree. A node holds no descriptor: each operation
-/// finds its path here, so the path that is checked is the path that is used. Throws Errno.
+/// The names that the guest's kernel knows, as a tree. Each change finds its path here,
+/// so the path that is checked is the path that is used. Throws Errno.
 class Nodes {
 public:
     static constexpr NodeId rootId = 1;
@@ -52,6 +75,8 @@ public:
 
     [[nodiscard]] const Node& at(NodeId id) const;
     [[nodiscard]] Node& at(NodeId id) { return const_cast<Node&>(std::as_const(*this).at(id)); }
+    /// Null if there is none.
+    [[nodiscard]] Node* find(NodeId id);
     /// Null if the guest does not know the name.
     [[nodiscard]] static Node* child(const Node& folder, std::string_view name);
     /// Empty once the node, or a folder above it, has lost its name.

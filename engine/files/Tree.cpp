@@ -76,12 +76,16 @@ Fd Tree::openFolder(std::string_view path) const
     return open(path, O_PATH | O_DIRECTORY);
 }
 
-std::optional<Stat> Tree::status(std::string_view path) const
+Fd Tree::find(std::string_view path) const
 {
     const int descriptor = tryOpen(path, O_PATH, 0);
-    if (descriptor < 0 && meansAbsent(errno))
-        return std::nullopt;
-    return statusOf(Fd{orErrno(descriptor)});
+    return descriptor < 0 && meansAbsent(errno) ? Fd{} : Fd{orErrno(descriptor)};
+}
+
+std::optional<Stat> Tree::status(std::string_view path) const
+{
+    const Fd entry = find(path);
+    return entry ? std::optional{statusOf(entry)} : std::nullopt;
 }
 
 std::string Tree::readLink(std::string_view path) const

@@ -51,6 +51,7 @@ public:
     [[nodiscard]] Fd open(std::string_view path, int flags, mode_t mode = 0) const;
     [[nodiscard]] Fd openFolder(std::string_view path) const;
     /// Of the entry itself. Empty if there is none.
+    [[nodiscard]] Fd find(std::string_view path) const;
     [[nodiscard]] std::optional<Stat> status(std::string_view path) const;
     [[nodiscard]] std::string readLink(std::string_view path) const;
 

@@ -17,22 +17,6 @@ public:
         Change,
     };
 
-    /// While it lives, a View that is made with this scratch folder sees the host through the
-    /// source. For use by one thread.
-    class Binding {
-    public:
-        Binding(Path scratch, TreeSource& source);
-        Binding(const Binding&) = delete;
-        Binding& operator=(const Binding&) = delete;
-        ~Binding();
-
-        /// Null if there is none.
-        [[nodiscard]] static TreeSource* find(const Path& scratch);
-
-    private:
-        Path m_scratch;
-    };
-
     virtual ~TreeSource() = default;
 
     [[nodiscard]] virtual const Path& folder() const = 0;

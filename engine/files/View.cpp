@@ -48,8 +48,9 @@ Path ownFolder(const Path& scratch, const char* name)
 
 } // namespace
 
-View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths)
-    : m_host{root, TreeSource::Binding::find(scratch)}
+View::View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
+           TreeSource* source)
+    : m_host{root, source}
 {
     if (scratch.empty() && std::ranges::any_of(privatePaths, marksKept))
         throw Errno{EINVAL};

@@ -18,7 +18,9 @@ public:
     /// `scratch` gets the sandbox's own trees. Without it, nothing can be staged or private.
     /// A private path that starts with "!" is kept instead. If any is, then all else is unkept but
     /// the folders that lead there.
-    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths);
+    /// With a `source`, the host is seen through that.
+    View(const Path& root, const Path& scratch, const std::vector<std::string>& privatePaths,
+         TreeSource* source = nullptr);
     View(const Path& root, TreeSource& source);
 
     [[nodiscard]] const Tree& host() const { return m_host; }

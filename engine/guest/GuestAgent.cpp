@@ -179,7 +179,11 @@ void GuestAgent::finishBinding(const Json& binding)
         for (const Json& path : share)
             writable.emplace_back(path.get<std::string>());
     }
-    m_observer.emplace(m_loop, m_link.open(ChannelKind::Reports), m_network, writable);
+    const std::vector<std::string> workspace = binding.at("workspace");
+    m_privateFolders.emplace(std::vector<Path>{workspace.begin(), workspace.end()},
+                             binding.at("private"));
+    m_observer.emplace(m_loop, m_link.open(ChannelKind::Reports), m_network, *m_privateFolders,
+                       writable);
     if (m_habitat == Habitat::Container)
         m_memoryGuard.emplace(m_loop, binding.at("memory_bytes"));
     m_control->write(encodePacket(Control::Ready));
@@ -216,8 +220,12 @@ void GuestAgent::reap()
     }
     if (pid < 0 && std::exchange(m_shuttingDown, false)) {
         // Off the loop, which must carry the shares' last writes.
-        m_worker.run(m_habitat == Habitat::Machine ? closeDisk : Callback{[] {}},
-                     [this](const Error*) { m_control->finish(); });
+        const auto tidy = [this] {
+            m_privateFolders->refresh();
+            if (m_habitat == Habitat::Machine)
+                closeDisk();
+        };
+        m_worker.run(tidy, [this](const Error*) { m_control->finish(); });
     }
 }
 

@@ -7,6 +7,7 @@
 #include "engine/guest/MemoryGuard.h"
 #include "engine/guest/Network.h"
 #include "engine/guest/Observer.h"
+#include "engine/guest/PrivateFolders.h"
 #include "engine/guest/SyscallFilter.h"
 
 namespace cordon::guest {
@@ -49,6 +50,7 @@ private:
     std::deque<std::string> m_mountPoints;
     LateMounts m_lateMounts{m_loop,
                             [this](const std::string& packet) { m_control->write(packet); }};
+    std::optional<PrivateFolders> m_privateFolders;
     std::optional<Observer> m_observer;
     std::optional<MemoryGuard> m_memoryGuard;
     std::list<std::optional<Command>> m_commands;

@@ -51,8 +51,9 @@ void LateMounts::remove(std::uint32_t number)
     if (entry.empty())
         return;
     const std::shared_ptr<Mounted>& mounted = entry.mapped();
-    m_worker.run([mounted] { mounted->point.unmount(); },
-                 [mounted](const Error*) { mounted->relay.reset(); });
+    m_worker.run(
+        [mounted] { mounted->point.unmount(); },
+        [mounted](const Error*) { mounted->relay->cut([mounted] { mounted->relay.reset(); }); });
 }
 
 void LateMounts::abort()

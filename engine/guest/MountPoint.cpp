@@ -96,10 +96,8 @@ void MountPoint::abort() const
 
 void MountPoint::unmount()
 {
-    if (m_mount) {
-        abort();
+    if (m_mount)
         umount2(procPath(m_mount).c_str(), MNT_DETACH);
-    }
     for (const auto& made : m_made | std::views::reverse)
         change(made.first, [&](int at) { return unlinkat(at, made.second.c_str(), AT_REMOVEDIR); });
 }

@@ -4,6 +4,7 @@
 #include "engine/base/Sockets.h"
 #include "engine/base/Text.h"
 #include "engine/guest/Network.h"
+#include "engine/guest/PrivateFolders.h"
 #include "engine/guest/SyscallFilter.h"
 
 #include <fcntl.h>
@@ -88,9 +89,10 @@ bool wouldFailAnyway(const WriteCall& kind, const Caller& caller, const Path& pa
 
 } // namespace
 
-Observer::Observer(Loop& loop, Channel reports, Network& network, std::vector<Path> writableFolders)
+Observer::Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
+                   std::vector<Path> writableFolders)
     : m_loop{loop}, m_reports{std::move(reports)}, m_network{network},
-      m_writableFolders{std::move(writableFolders)}
+      m_privateFolders{privateFolders}, m_writableFolders{std::move(writableFolders)}
 {
     m_reports.start({.onDrain = [this] {
         m_congested = false;
@@ -117,32 +119,47 @@ void Observer::serve(const Fd& listener)
         seccomp_notif call{};
         if (ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
             continue;
+        std::optional<int> outcome;
         try {
-            inspect(call);
+            outcome = inspect(call);
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
             // The caller has died, or passed nonsense, which the kernel is about to tell it.
         }
-        seccomp_notif_resp proceed{.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+        seccomp_notif_resp proceed{
+            .id = call.id,
+            .error = -outcome.value_or(0),
+            .flags = outcome ? 0U : std::uint32_t{SECCOMP_USER_NOTIF_FLAG_CONTINUE}};
         TEMP_FAILURE_RETRY(ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_SEND, &proceed));
     }
 }
 
-void Observer::inspect(const seccomp_notif& call)
+std::optional<int> Observer::inspect(const seccomp_notif& call)
 {
     const auto kind = std::ranges::find(writeCalls(), call.data.nr, &WriteCall::number);
-    if (kind == writeCalls().end()) {
-        call.data.nr == SYS_connect ? inspectConnect(call) : inspectExec(call);
-        return;
-    }
+    if (kind != writeCalls().end())
+        return inspectWrite(call, *kind);
+    call.data.nr == SYS_connect ? inspectConnect(call) : inspectExec(call);
+    return std::nullopt;
+}
+
+std::optional<int> Observer::inspectWrite(const seccomp_notif& call, const WriteCall& kind)
+{
     const Caller caller{call};
-    Path path = caller.path(kind->folder, kind->path);
-    if (kind->secondPath >= 0 && !liesOnSystem(path))
-        path = caller.path(kind->secondFolder, kind->secondPath);
-    if (liesOnSystem(path) && !wouldFailAnyway(*kind, caller, path)) {
-        report(Report::SystemWrite, dumpJson({{"verb", kind->verb},
+    const Path first = caller.path(kind.folder, kind.path);
+    const bool moves = kind.secondPath >= 0;
+    const Path path =
+        moves && !liesOnSystem(first) ? caller.path(kind.secondFolder, kind.secondPath) : first;
+    if (liesOnSystem(path) && !wouldFailAnyway(kind, caller, path)) {
+        report(Report::SystemWrite, dumpJson({{"verb", kind.verb},
                                               {"path", validUtf8(path.native())},
                                               {"process", caller.description()}}));
     }
+    if (kind.number == SYS_mkdir || kind.number == SYS_mkdirat)
+        return m_privateFolders.make(path, static_cast<mode_t>(caller.argument(kind.path + 1)));
+    if (kind.number == SYS_rmdir
+        || (kind.number == SYS_unlinkat && (caller.argument(2) & AT_REMOVEDIR) != 0))
+        return m_privateFolders.remove(path);
+    return moves ? m_privateFolders.move(first, path) : std::nullopt;
 }
 
 void Observer::inspectExec(const seccomp_notif& call)
@@ -153,6 +170,7 @@ void Observer::inspectExec(const seccomp_notif& call)
     // A search along PATH tries many names.
     if (!fs::is_regular_file(program) || access(program.c_str(), X_OK) < 0)
         return;
+    m_privateFolders.refresh();
     std::vector<std::uint64_t> addresses(maxArguments + 1);
     caller.read(caller.argument(first + 1), addresses.data(),
                 addresses.size() * sizeof addresses[0]);

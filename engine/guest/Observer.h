@@ -4,6 +4,7 @@
 #include "engine/wire/Mux.h"
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 struct seccomp_notif;
@@ -11,14 +12,18 @@ struct seccomp_notif;
 namespace cordon::guest {
 
 class Network;
+class PrivateFolders;
+struct WriteCall;
 
 /// Tells the host what the agent's processes do that only the guest can see: the programs they
-/// start and their attempts on the read-only system. It decides nothing; the calls go on as they
-/// would. Its threads run until the guest ends, and so must it.
+/// start and their attempts on the read-only system. It refuses nothing: the calls go on as they
+/// would, but for those that make, move or remove a private folder. Its threads run until the guest
+/// ends, and so must it.
 class Observer {
 public:
     /// Writes below `writableFolders` are of no interest.
-    Observer(Loop& loop, Channel reports, Network& network, std::vector<Path> writableFolders);
+    Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
+             std::vector<Path> writableFolders);
 
     /// Watches the processes under one SyscallFilter, whose descriptor will arrive on `courier`.
     void watch(Fd courier);
@@ -26,7 +31,9 @@ public:
 private:
     // On a watching thread, because looking at a path can wait for the host.
     void serve(const Fd& listener);
-    void inspect(const seccomp_notif& call);
+    /// The call's error number or 0, if it has been carried out.
+    [[nodiscard]] std::optional<int> inspect(const seccomp_notif& call);
+    [[nodiscard]] std::optional<int> inspectWrite(const seccomp_notif& call, const WriteCall& kind);
     void inspectExec(const seccomp_notif& call);
     void inspectConnect(const seccomp_notif& call);
     [[nodiscard]] bool liesOnSystem(const Path& path) const;
@@ -35,6 +42,7 @@ private:
     Loop& m_loop;
     Channel m_reports;
     Network& m_network;
+    PrivateFolders& m_privateFolders;
     const std::vector<Path> m_writableFolders;
     std::atomic<bool> m_congested = false;
 };

@@ -1,5 +1,6 @@
 #include "engine/guest/Replayer.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Files.h"
 #include "engine/wire/Protocol.h"
@@ -37,6 +38,8 @@ struct Change {
     std::string path;
     /// The node that lost this name, whose own watchers must hear of it; or 0.
     std::uint64_t formerNode = 0;
+    /// With any other size, the kernel would drop the pages that its readers still need.
+    std::uint64_t formerSize = 0;
 };
 
 template <typename Struct>
@@ -48,24 +51,20 @@ Struct peek(std::string_view bytes, std::size_t offset = 0)
     return value;
 }
 
-template <typename Struct>
-std::string bytesOf(const Struct& value)
-{
-    return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 Change parseHint(std::string_view hint)
 {
     const auto first = peek<std::uint8_t>(hint);
     const std::size_t end = std::min(hint.find('\0', 1), hint.size());
     return {static_cast<Kind>(first & 0x7f), (first & 0x80) != 0,
-            std::string{hint.substr(1, end - 1)}, peek<std::uint64_t>(hint, end + 1)};
+            std::string{hint.substr(1, end - 1)}, peek<std::uint64_t>(hint, end + 1),
+            peek<std::uint64_t>(hint, end + 1 + sizeof(std::uint64_t))};
 }
 
-Replayer::Diversion reply(const fuse_in_header& request, int error, const std::string& body = {})
+Replayer::Diversion reply(const fuse_in_header& request, int error, std::string_view body = {})
 {
     const auto size = static_cast<std::uint32_t>(sizeof(fuse_out_header) + body.size());
-    return {false, bytesOf(fuse_out_header{size, -error, request.unique}) + body};
+    return {false,
+            std::string{bytesOf(fuse_out_header{size, -error, request.unique})}.append(body)};
 }
 
 /// The kernel believes the attributes in the answer to a SETATTR, so they must be the true ones.
@@ -73,7 +72,7 @@ Replayer::Diversion askForAttributes(fuse_in_header request)
 {
     request.opcode = FUSE_GETATTR;
     request.len = sizeof request + sizeof(fuse_getattr_in);
-    return {true, bytesOf(request) + bytesOf(fuse_getattr_in{})};
+    return {true, std::string{bytesOf(request)}.append(bytesOf(fuse_getattr_in{}))};
 }
 
 /// A thread that shared /dev/fuse would, once the agent is killed, wait for ever for an answer
@@ -148,6 +147,7 @@ private:
         enum class Name : std::uint8_t { AsOnHost, Absent, Present } name = Name::AsOnHost;
         std::uint64_t node = 0;
         bool isFolder = false;
+        std::uint64_t size = 0;
         int lookups = 0;
         bool recognised = false;
     };
@@ -189,6 +189,7 @@ private:
     [[nodiscard]] Diversion entry(const fuse_in_header& request) const
     {
         const fuse_attr attributes{.ino = m_scene.node,
+                                   .size = m_scene.size,
                                    .mode = (m_scene.isFolder ? S_IFDIR : S_IFREG) | 0700U,
                                    .nlink = 1,
                                    .uid = guestUserId,
@@ -273,7 +274,7 @@ private:
     {
         const Scene present{Scene::Name::Present,
                             change.formerNode != 0 ? change.formerNode : m_nextPhantom++,
-                            change.isFolder};
+                            change.isFolder, change.formerSize};
         bool displaced = false;
         for (int attempt = 0; attempt < maxAttempts; ++attempt) {
             // Unlike unlink, this asks even about a cached name. It then fails, as the name exists.

@@ -99,6 +99,8 @@ Fd mountShare(int fuse, const std::vector<std::string>& paths)
             mountAt("cordon", path.c_str(), "fuse", MS_NOSUID | MS_NODEV, options.c_str());
         else
             mountAt(paths[0].c_str(), path.c_str(), nullptr, MS_BIND);
+        // What is mounted in it later shows at each of its places.
+        checked(mount(nullptr, path.c_str(), nullptr, MS_SHARED, nullptr), "share " + path);
     }
     return openFile(paths.at(0), O_PATH);
 }

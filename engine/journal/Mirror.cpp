@@ -79,11 +79,9 @@ void Mirror::prepare(const Path& folder, const MirrorLog& log)
     replaceFile(makePrivateFolder(folder / mirrorNotesName) / journalLogName, encode(log));
 }
 
-Mirror::Mirror(const Path& root, const Path& folder, const Path& scratch)
-    : m_host{root}, m_tree{folder / mirrorTreeName}
+Mirror::Mirror(const Path& root, const Path& folder) : m_host{root}, m_tree{folder / mirrorTreeName}
 {
-    if (!scratch.empty())
-        m_binding.emplace(scratch, *this);
+
     try {
         const Tree own{folder / mirrorNotesName};
         m_content = openRegular(own, journalContentName, O_RDWR | O_CREAT);

@@ -22,9 +22,9 @@ class Mirror final : public TreeSource, public Journal {
 public:
     /// Makes the folder of a mirror, or replaces its log. Throws Error.
     static void prepare(const Path& folder, const MirrorLog& log);
-    /// Continues what `folder` holds. A gate that is then made with `scratch` works on the mirror,
-    /// and must have it as its journal too. Throws Error.
-    Mirror(const Path& root, const Path& folder, const Path& scratch = {});
+    /// Continues what `folder` holds. A gate that has it as its source must have it as its journal
+    /// too. Throws Error.
+    Mirror(const Path& root, const Path& folder);
 
     /// Serves a gate that has this inotify descriptor. Filling in is no change, so what it queues
     /// there is dropped. Returns a descriptor on which followHost() falls due, or a negative one.
@@ -74,7 +74,7 @@ private:
     std::set<std::string> m_taken;
     std::unordered_map<std::string, Seen> m_seen;
     std::unordered_set<std::string> m_listed;
-    std::optional<Binding> m_binding;
+
     std::optional<FolderWatcher> m_hostWatcher;
     int m_watcher = -1;
     bool m_hasFilled = false;

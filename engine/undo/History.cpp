@@ -31,7 +31,7 @@ bool takesEffect(const JournalRecord& record)
     if (change.kind != Kind::Rename && change.kind != Kind::Exchange)
         return !change.path.empty() || change.kind == Kind::Attributes;
     return !isAtOrBelow(change.path, change.from) && !isAtOrBelow(change.from, change.path)
-           && !(record.state.exists() && record.state.inode == record.source.inode);
+           && (!record.state.exists() || record.state.inode != record.source.inode);
 }
 
 } // namespace

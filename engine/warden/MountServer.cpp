@@ -51,6 +51,8 @@ void MountServer::receive(std::string_view bytes)
 
 void MountServer::fromDaemon(const Call& call)
 {
+    // Each of its calls comes before the user may look at the changes.
+    m_share->endOpenSteps();
     if (call.method() == "settle" && !m_ended) {
         const auto answer = [this, call] { m_daemon.whenRecorded([call] { call.reply(); }); };
         if (call.params().at("stages"))

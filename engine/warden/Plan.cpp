@@ -25,9 +25,15 @@ Plan decodePlan(std::string_view text)
 std::string bindingFor(const Plan& plan)
 {
     Json shares = Json::array();
-    for (const Share& share : plan.shares)
+    Share workspace;
+    for (const Share& share : plan.shares) {
         shares.push_back(share.guest);
+        if (share.guest.at(0) == plan.folder)
+            workspace = share;
+    }
     return dumpJson({{"shares", shares},
+                     {"workspace", workspace.guest},
+                     {"private", workspace.privatePaths},
                      {"hostname", plan.hostname},
                      {"files", plan.files},
                      {"sudo", plan.sudo},

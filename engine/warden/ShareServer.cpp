@@ -21,7 +21,8 @@ FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
                                 .asks = plan.asks,
                                 .strict = plan.strict,
                                 .writeBudget = plan.writeBudget,
-                                .journal = journal};
+                                .journal = journal,
+                                .source = dynamic_cast<Mirror*>(journal)};
     if (share.homeOf.empty())
         settings.protectedPaths.emplace(share.locked, share.hidden);
     else
@@ -33,7 +34,7 @@ std::unique_ptr<Journal> journalFor(const Plan& plan, const Share& share,
                                     const UndoJournal::OnLoss& onLoss)
 {
     if (!share.mirror.empty())
-        return std::make_unique<Mirror>(share.host, share.mirror, share.scratch);
+        return std::make_unique<Mirror>(share.host, share.mirror);
     if (!share.journal.empty())
         return std::make_unique<UndoJournal>(share.host, share.journal, plan.undoBytes, onLoss);
     return nullptr;
@@ -135,6 +136,7 @@ void ShareServer::settle(Callback callback)
 
 void ShareServer::abandon()
 {
+    endOpenSteps();
     if (m_home)
         m_home->abandon();
     else

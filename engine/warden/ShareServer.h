@@ -40,6 +40,8 @@ public:
     void receive(std::string_view bytes);
     /// After the gates or the daemon's presence changed. Throws as FileGate::serve() does.
     void resume();
+    /// For when undo or `cordon changes` may look next.
+    void endOpenSteps() { m_gate.closeWriters(); }
     [[nodiscard]] StageKeeper& stage() { return m_stage; }
     /// These are StageKeeper's, or for a home HomeKeeper's.
     void settle(Callback callback);

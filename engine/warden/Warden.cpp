@@ -116,6 +116,7 @@ void Warden::fromDaemon(const Call& call)
         tell(Session::Status, params.at("text"));
     } else if (call.method() == "pause") {
         m_paused = params.at("paused");
+        endOpenSteps();
         const std::string now = std::to_string(systemNow().time_since_epoch().count());
         if (!m_paused || m_plan.container)
             m_control.write(encodePacket(m_paused ? Control::Freeze : Control::Thaw, now));
@@ -149,6 +150,7 @@ void Warden::startCommand(const Json& request, Fd client)
     // When a command returns, what it did is in the log.
     const auto exited = [this, program, isMain](int status, Callback proceed) {
         m_recorder.commandEnded(program, status);
+        endOpenSteps();
         m_mounts.settle(isMain && m_shutdownCause.empty(),
                         [this, isMain, proceed = std::move(proceed)] {
                             settleStages(isMain ? 0 : m_shares.size(), proceed);
@@ -175,6 +177,12 @@ void Warden::startCommand(const Json& request, Fd client)
         relay.attach(std::move(client), true);
     if (m_ended)
         relay.end("the sandbox has stopped");
+}
+
+void Warden::endOpenSteps()
+{
+    for (ShareServer& share : m_shares)
+        share.endOpenSteps();
 }
 
 void Warden::settleStages(std::size_t share, Callback then)

@@ -30,6 +30,7 @@ private:
     /// From this share on: the sandbox's own command ends only once its guarded changes are
     /// decided.
     void settleStages(std::size_t share, Callback then);
+    void endOpenSteps();
     void tell(Session type, const std::string& text);
 
     [[nodiscard]] bool gatesOpen() const;

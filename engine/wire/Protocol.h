@@ -63,12 +63,21 @@ constexpr std::size_t maxReportBytes = 64 * 1024;
 /// For Bind and Spawn, which come from the host.
 constexpr std::size_t maxSetupPacketBytes = 8 << 20;
 
-constexpr std::size_t maxFuseDataBytes = 128 * 1024;
+constexpr std::size_t maxFuseDataBytes = 1 << 20;
 constexpr std::size_t maxFuseMessageBytes = maxFuseDataBytes + 8192;
 /// The code of a FUSE notification that is meant for the guest agent, which replays the host's
 /// change to fire file watchers. Its body is a byte (1 changed, 2 created, 3 deleted; plus 0x80 for
-/// a folder), the path in the share, and perhaps a zero byte and the node that lost this name.
+/// a folder), the path in the share, and perhaps a zero byte, the node that lost this name and its
+/// size.
 constexpr int fuseChangeHint = 1000;
+/// Another: a FUSE_NOTIFY_INVAL_INODE that must be done before the next reply reaches the kernel.
+constexpr int fuseStalePages = 1001;
+/// Another, for the guest agent: a node, and the answer to the GETATTR that the kernel is likely to
+/// send next. It holds until something changes.
+constexpr int fuseForesight = 1002;
+/// The opcode of a request of the guest agent's own, which gets no reply: a count, and the nodes of
+/// that many files that were closed after being open for writing.
+constexpr std::uint32_t fuseClosedFiles = 1000;
 
 constexpr unsigned guestUserId = 1000;
 constexpr const char* guestHome = "/home/agent";

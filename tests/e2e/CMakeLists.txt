@@ -6,6 +6,7 @@ cordon_test(ApplyTest cordon_test_support)
 cordon_test(UndoTest cordon_test_support cordon_undo)
 cordon_test(RefusalsTest cordon_test_support)
 cordon_test(HomeTest cordon_test_support)
+cordon_test(PrivateTest cordon_test_support)
 cordon_test(RealWorkTest cordon_test_support)
 cordon_test(FaithfulTest cordon_test_support)
 # It also runs in guests, whose libraries may be older than this machine's.

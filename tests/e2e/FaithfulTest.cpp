@@ -176,6 +176,38 @@ private slots:
         QCOMPARE(host("cat second; stat -c '%a %h' second").out, "one\ntwo\n600 1\n");
     }
 
+    void anOpenFileOutlivesItsName()
+    {
+        VERIFY_STATUS(host("echo old | tee removed replaced; cp /bin/bash program"), 0);
+        QCOMPARE(guest("exec 3<> removed; rm removed; echo new >&3; cat /dev/fd/3").out, "new\n");
+        const auto reader =
+            startGuest("./program -c 'exec 3< replaced; echo open; until [ -e go ]; "
+                       "do sleep 0.1; done; cat <&3; cat replaced; echo runs'");
+        QVERIFY(awaitOutput(*reader, "open"));
+        VERIFY_STATUS(host("echo newer > draft; mv draft replaced; rm program; touch go"), 0);
+        QCOMPARE(finish(*reader).all(), "status 0\nopen\nold\nnewer\nruns\n");
+    }
+
+    void editsThatRaiseNoPlainEventAreSeen()
+    {
+        VERIFY_STATUS(host("echo aaaa | tee linked mapped; ln linked " + m_engine.path(m_tier)), 0);
+        QCOMPARE(guest("cat linked mapped").out, "aaaa\naaaa\n");
+        writeFile(m_engine.path(m_tier), "bbbb\n");
+        {
+            QFile mapped{file("mapped")};
+            QVERIFY(mapped.open(QFile::ReadWrite));
+            std::ranges::fill_n(mapped.map(0, 4), 4, 'c');
+        }
+        QCOMPARE(guest("cat linked mapped").out, "bbbb\ncccc\n");
+    }
+
+    void theHostCanRunWhatTheGuestHasClosed()
+    {
+        m_watcher = startGuest("cp /bin/true built; echo closed; sleep 600");
+        QVERIFY(awaitOutput(*m_watcher, "closed"));
+        QVERIFY(waitUntil([&] { return host("./built").status == 0; }, 20'000));
+    }
+
     void aFullDiskSaysSoAndRecovers()
     {
         const QString small = m_engine.path("small-" + m_tier);

@@ -1,5 +1,6 @@
 add_library(forged_guest STATIC ForgedGuest.cpp)
-target_link_libraries(forged_guest PUBLIC cordon_files Qt6::Core)
+target_link_libraries(forged_guest PUBLIC cordon_files Qt6::Test)
 cordon_test(FileGateTest forged_guest)
 cordon_test(HeldChangesTest forged_guest)
+cordon_test(UnopenedFilesTest forged_guest)
 cordon_test(KeptHomeTest forged_guest cordon_home)

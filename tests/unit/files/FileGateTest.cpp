@@ -25,109 +25,116 @@ void row(const char* name, const char* setUp, const char* steps)
     QTest::newRow(name) << setUp << steps;
 }
 
+void addGitRows()
+{
+    const char* bare = "git init -q --bare lib/store";
+    row("a new hook", "", "write .git/hooks/pre-commit");
+    row("a hook under a sample's name", "", "mv .git/hooks/pre-push.sample .git/hooks/pre-push");
+    row("the hooks folder", "", "mv .git/hooks .git/old");
+    row("a missing hooks folder", "rm -r .git/hooks", "mkdir h; write h/x; mv h .git/hooks");
+    row("git's attributes", "", "write .git/info/attributes");
+    row("a link for git's info", "rm -r .git/info", "symlink ../x .git/info");
+    row("a folder for git's info", "rm -r .git/info",
+        "mkdir i; write i/attributes; mv i .git/info");
+    row("git's config", "", "write .git/config.lock; mv .git/config.lock .git/config");
+    row("a worktree's config", "", "write c [core]|pager=x; mv c .git/config.worktree");
+    row("git's config, in place", "", "write .git/config [user]");
+    row("its mode", "", "chmod 666 .git/config");
+    row("a common folder pointer", "", "write .git/commondir");
+    row("the git folder itself", "", "mv .git away");
+    row("git's HEAD, to unlock the rest", bare, "rm lib/store/HEAD");
+    row("a .git link", "", "mkdir sub; symlink ../.git sub/.git");
+    row("a .git in another case", "", "mkdir sub; mkdir sub/.GIT");
+    row("a .git file that leads out", "",
+        "mkdir sub; write p gitdir:_../../outside; mv p sub/.git");
+    row("a .git file through a link", "ln -s ../../outside .git/out",
+        "mkdir sub; write p gitdir:_../.git/out; mv p sub/.git");
+    row("a link where a .git file leads", "",
+        "mkdir sub; write sub/.git gitdir:_../.git/m; symlink /tmp .git/m");
+    row("a hook in the guest's own repository", "",
+        "mkdir a; mkdir a/.git; mkdir a/.git/hooks; write a/.git/hooks/update");
+    row("the user's repository below the guest's", "git init -q a/b; touch a/b/.git/hooks/update",
+        "mkdir a/objects; mkdir a/refs; write a/HEAD; rm a/b/.git/hooks/update");
+    row("a config by hard link", "", "mkdir a; mkdir a/.git; write c [user]; link c a/.git/config");
+    row("a config that keeps a hard link", "",
+        "mkdir a; mkdir a/.git; write c [user]; link c d; mv c a/.git/config");
+    row("a bare repository with a hook", "",
+        "mkdir b; mkdir b/objects; mkdir b/refs; mkdir b/hooks; write b/hooks/update; write "
+        "b/HEAD");
+    row("a bare repository with linked hooks", "",
+        "mkdir b; mkdir b/objects; mkdir b/refs; symlink ../h b/hooks; write b/HEAD");
+    row("a common folder with no HEAD", "",
+        "mkdir b; mkdir b/objects; mkdir b/refs; write b/config [alias]|x=!y; mkdir "
+        "b/worktrees");
+    row("a repository unmade, armed and remade", "",
+        "mkdir b; mkdir b/objects; mkdir b/refs; write b/HEAD; rm b/HEAD; write b/config "
+        "[core]|pager=x; write b/HEAD");
+    row("a link for a submodule's tree",
+        "git init -q --bare .git/modules/m; git -C .git/modules/m config core.worktree "
+        "../../../m",
+        "symlink /home m");
+    row("a new bare repository", "",
+        "mkdir b; mkdir b/objects; mkdir b/refs; write b/config; write b/HEAD");
+    row("the same in another order", "",
+        "mkdir b; write b/config; write b/HEAD; mkdir b/refs; mkdir o; mv o b/objects");
+    row("the same by a pointer", "", "mkdir b; write b/commondir; write b/HEAD");
+    row("a bare repository's hook", bare, "write lib/store/hooks/update");
+    row("a submodule's config", "git init -q --bare .git/modules/m",
+        "write c [core]|fsmonitor=x; mv c .git/modules/m/config");
+    row("a nested repository's hook", "git init -q a/b", "write a/b/.git/hooks/post-merge");
+    row("core.hooksPath", "git config core.hooksPath tools/h; mkdir -p tools/h",
+        "write tools/h/pre-commit");
+    row("a link above core.hooksPath", "git config core.hooksPath tools/h", "symlink x tools");
+    row("a nested core.hooksPath", "git init -q a; git -C a config core.hooksPath h", "mkdir a/h");
+    row("an included config", "git config include.path ../shared.inc", "write shared.inc");
+    row("a linked hook's target", "ln -s ../../check.sh .git/hooks/pre-commit", "write check.sh");
+    row("a linked guide's target", "mkdir d; ln -s d/mid CLAUDE.md; ln -s ../plain d/mid",
+        "write plain");
+    row("a link on the way", "mkdir d; ln -s d/mid CLAUDE.md; ln -s ../plain d/mid", "rm d/mid");
+    row("an existing hard link", "ln plain CLAUDE.md", "write plain");
+}
+
+void addOtherRows()
+{
+    row("the policy", "", "write .cordon.toml");
+    row("another letter case", "", "write claude.MD");
+    row("a letter that folds", "", "mkdir .v\u017fcode");
+    row("any depth", "mkdir -p a/b", "write a/b/.envrc");
+    row("a change", "echo a > AGENTS.md", "write AGENTS.md");
+    row("a deletion", "echo a > AGENTS.md", "rm AGENTS.md");
+    row("a mode", "echo a > .env", "chmod 777 .env");
+    row("a rename onto it", "", "mv plain CLAUDE.md");
+    row("a rename away", "echo a > CLAUDE.md", "mv CLAUDE.md x");
+    row("an exchange", "echo a > CLAUDE.md", "exchange plain CLAUDE.md");
+    row("a hard link to it", "echo a > CLAUDE.md", "link CLAUDE.md x");
+    row("a hard link as it", "", "link plain CLAUDE.md");
+    row("a link as it", "", "symlink plain CLAUDE.md");
+    row("a pipe as it", "", "mknod 10644 .npmrc");
+    row("a link above it", "", "symlink elsewhere .github");
+    row("a folder moved over it", "",
+        "mkdir g; mkdir g/workflows; write g/workflows/x.yml; mv g .github");
+    row("a folder moved away", "mkdir -p a/b; echo a > a/b/.mcp.json", "mv a c");
+    row("a package moved out", "mkdir -p node_modules/p/.vscode", "mv node_modules/p p");
+    row("a worktree's own guide", "mkdir -p .claude/worktrees/w",
+        "write .claude/worktrees/w/CLAUDE.md");
+    row("the policy's lock", "mkdir -p deploy/eu", "write deploy/eu/run.sh");
+    row("a hidden file", "echo key > id.pem", "write id.pem");
+    row("a hidden file renamed", "echo key > id.pem", "mv id.pem id.txt");
+}
+
 } // namespace
 
 class FileGateTest : public QObject {
     Q_OBJECT
 private slots:
+    void initTestCase_data() { ForgedGuest::addKinds(); }
+    void init() { ForgedGuest::takeKind(); }
+
     void refusesAProtectedPath_data()
     {
         addColumns();
-        const char* bare = "git init -q --bare lib/store";
-        row("a new hook", "", "write .git/hooks/pre-commit");
-        row("a hook under a sample's name", "",
-            "mv .git/hooks/pre-push.sample .git/hooks/pre-push");
-        row("the hooks folder", "", "mv .git/hooks .git/old");
-        row("a missing hooks folder", "rm -r .git/hooks", "mkdir h; write h/x; mv h .git/hooks");
-        row("git's attributes", "", "write .git/info/attributes");
-        row("a link for git's info", "rm -r .git/info", "symlink ../x .git/info");
-        row("a folder for git's info", "rm -r .git/info",
-            "mkdir i; write i/attributes; mv i .git/info");
-        row("git's config", "", "write .git/config.lock; mv .git/config.lock .git/config");
-        row("a worktree's config", "", "write c [core]|pager=x; mv c .git/config.worktree");
-        row("git's config, in place", "", "write .git/config [user]");
-        row("its mode", "", "chmod 666 .git/config");
-        row("a common folder pointer", "", "write .git/commondir");
-        row("the git folder itself", "", "mv .git away");
-        row("git's HEAD, to unlock the rest", bare, "rm lib/store/HEAD");
-        row("a .git link", "", "mkdir sub; symlink ../.git sub/.git");
-        row("a .git in another case", "", "mkdir sub; mkdir sub/.GIT");
-        row("a .git file that leads out", "",
-            "mkdir sub; write p gitdir:_../../outside; mv p sub/.git");
-        row("a .git file through a link", "ln -s ../../outside .git/out",
-            "mkdir sub; write p gitdir:_../.git/out; mv p sub/.git");
-        row("a link where a .git file leads", "",
-            "mkdir sub; write sub/.git gitdir:_../.git/m; symlink /tmp .git/m");
-        row("a hook in the guest's own repository", "",
-            "mkdir a; mkdir a/.git; mkdir a/.git/hooks; write a/.git/hooks/update");
-        row("the user's repository below the guest's",
-            "git init -q a/b; touch a/b/.git/hooks/update",
-            "mkdir a/objects; mkdir a/refs; write a/HEAD; rm a/b/.git/hooks/update");
-        row("a config by hard link", "",
-            "mkdir a; mkdir a/.git; write c [user]; link c a/.git/config");
-        row("a config that keeps a hard link", "",
-            "mkdir a; mkdir a/.git; write c [user]; link c d; mv c a/.git/config");
-        row("a bare repository with a hook", "",
-            "mkdir b; mkdir b/objects; mkdir b/refs; mkdir b/hooks; write b/hooks/update; write "
-            "b/HEAD");
-        row("a bare repository with linked hooks", "",
-            "mkdir b; mkdir b/objects; mkdir b/refs; symlink ../h b/hooks; write b/HEAD");
-        row("a common folder with no HEAD", "",
-            "mkdir b; mkdir b/objects; mkdir b/refs; write b/config [alias]|x=!y; mkdir "
-            "b/worktrees");
-        row("a repository unmade, armed and remade", "",
-            "mkdir b; mkdir b/objects; mkdir b/refs; write b/HEAD; rm b/HEAD; write b/config "
-            "[core]|pager=x; write b/HEAD");
-        row("a link for a submodule's tree",
-            "git init -q --bare .git/modules/m; git -C .git/modules/m config core.worktree "
-            "../../../m",
-            "symlink /home m");
-        row("a new bare repository", "",
-            "mkdir b; mkdir b/objects; mkdir b/refs; write b/config; write b/HEAD");
-        row("the same in another order", "",
-            "mkdir b; write b/config; write b/HEAD; mkdir b/refs; mkdir o; mv o b/objects");
-        row("the same by a pointer", "", "mkdir b; write b/commondir; write b/HEAD");
-        row("a bare repository's hook", bare, "write lib/store/hooks/update");
-        row("a submodule's config", "git init -q --bare .git/modules/m",
-            "write c [core]|fsmonitor=x; mv c .git/modules/m/config");
-        row("a nested repository's hook", "git init -q a/b", "write a/b/.git/hooks/post-merge");
-        row("core.hooksPath", "git config core.hooksPath tools/h; mkdir -p tools/h",
-            "write tools/h/pre-commit");
-        row("a link above core.hooksPath", "git config core.hooksPath tools/h", "symlink x tools");
-        row("a nested core.hooksPath", "git init -q a; git -C a config core.hooksPath h",
-            "mkdir a/h");
-        row("an included config", "git config include.path ../shared.inc", "write shared.inc");
-        row("a linked hook's target", "ln -s ../../check.sh .git/hooks/pre-commit",
-            "write check.sh");
-        row("a linked guide's target", "mkdir d; ln -s d/mid CLAUDE.md; ln -s ../plain d/mid",
-            "write plain");
-        row("a link on the way", "mkdir d; ln -s d/mid CLAUDE.md; ln -s ../plain d/mid",
-            "rm d/mid");
-        row("an existing hard link", "ln plain CLAUDE.md", "write plain");
-        row("the policy", "", "write .cordon.toml");
-        row("another letter case", "", "write claude.MD");
-        row("a letter that folds", "", "mkdir .v\u017fcode");
-        row("any depth", "mkdir -p a/b", "write a/b/.envrc");
-        row("a change", "echo a > AGENTS.md", "write AGENTS.md");
-        row("a deletion", "echo a > AGENTS.md", "rm AGENTS.md");
-        row("a mode", "echo a > .env", "chmod 777 .env");
-        row("a rename onto it", "", "mv plain CLAUDE.md");
-        row("a rename away", "echo a > CLAUDE.md", "mv CLAUDE.md x");
-        row("an exchange", "echo a > CLAUDE.md", "exchange plain CLAUDE.md");
-        row("a hard link to it", "echo a > CLAUDE.md", "link CLAUDE.md x");
-        row("a hard link as it", "", "link plain CLAUDE.md");
-        row("a link as it", "", "symlink plain CLAUDE.md");
-        row("a pipe as it", "", "mknod 10644 .npmrc");
-        row("a link above it", "", "symlink elsewhere .github");
-        row("a folder moved over it", "",
-            "mkdir g; mkdir g/workflows; write g/workflows/x.yml; mv g .github");
-        row("a folder moved away", "mkdir -p a/b; echo a > a/b/.mcp.json", "mv a c");
-        row("a package moved out", "mkdir -p node_modules/p/.vscode", "mv node_modules/p p");
-        row("a worktree's own guide", "mkdir -p .claude/worktrees/w",
-            "write .claude/worktrees/w/CLAUDE.md");
-        row("the policy's lock", "mkdir -p deploy/eu", "write deploy/eu/run.sh");
-        row("a hidden file", "echo key > id.pem", "write id.pem");
-        row("a hidden file renamed", "echo key > id.pem", "mv id.pem id.txt");
+        addGitRows();
+        addOtherRows();
     }
 
     void refusesAProtectedPath()
@@ -210,6 +217,7 @@ private slots:
 
     void aFileOpenedToReadCannotBeChanged()
     {
+        ForgedGuest::sendsOpens = true;
         ForgedGuest guest{"echo a > CLAUDE.md"};
         const std::string before = guest.snapshot();
         const NodeId node = guest.find("CLAUDE.md");
@@ -236,8 +244,7 @@ private slots:
         const std::string before = guest.snapshot();
 
         QCOMPARE(guest.find("out/file"), NodeId{0});
-        QVERIFY(guest.send(FUSE_OPEN, guest.find("leak"), std::string{bytesOf(fuse_open_in{})})
-                != 0);
+        QCOMPARE(guest.read("leak"), "(absent)");
         for (const char* step :
              {"write leak", "chmod 700 leak", "write out/new", "mv plain out/new"})
             QVERIFY2(guest.perform(step) != 0, step);
@@ -252,8 +259,9 @@ private slots:
         const auto send = [&](std::uint32_t opcode, const auto& body, const char* data = "") {
             return guest.send(opcode, file, std::string{bytesOf(body)} + data);
         };
-        QCOMPARE(send(FUSE_OPEN, fuse_open_in{O_RDWR, 0}), 0);
-        const std::uint64_t opened = guest.replyAs<fuse_open_out>().fh;
+        ForgedGuest::OpenFile openFile;
+        QCOMPARE(guest.open("d/file", O_RDWR, openFile), 0);
+        const std::uint64_t opened = openFile.handle;
         QCOMPARE(send(FUSE_WRITE, fuse_write_in{.fh = opened, .size = 1}, "x"), 0);
         guest.onHost("mv d moved; ln -s ../outside d");
         const char* outside = "stat -c '%n %a %y' ../outside/*; cat ../outside/*";

@@ -2,6 +2,9 @@
 
 #include "engine/base/Process.h"
 #include "engine/base/Text.h"
+#include "engine/wire/Protocol.h"
+
+#include <QTest>
 
 #include <fcntl.h>
 
@@ -16,6 +19,19 @@ std::string unpacked(std::string text)
 }
 
 } // namespace
+
+void ForgedGuest::addKinds()
+{
+    QTest::addColumn<bool>("opens");
+    QTest::newRow("with opens") << true;
+    QTest::newRow("without opens") << false;
+}
+
+void ForgedGuest::takeKind()
+{
+    QFETCH_GLOBAL(const bool, opens);
+    sendsOpens = opens;
+}
 
 ForgedGuest::ForgedGuest(const std::string& setUp,
                          const std::function<void(FileGate::Settings&)>& adjust)
@@ -38,6 +54,10 @@ void ForgedGuest::restart(FileGate::Settings settings)
     const auto receive = [this](std::string_view message) {
         fuse_out_header header{};
         message.copy(reinterpret_cast<char*>(&header), sizeof header);
+        if (header.error == fuseForesight) {
+            message.remove_prefix(header.len);
+            message.copy(reinterpret_cast<char*>(&header), sizeof header);
+        }
         if (header.unique == 0) {
             notifications.push_back(header.error);
             return;
@@ -48,6 +68,9 @@ void ForgedGuest::restart(FileGate::Settings settings)
     gate.emplace(std::move(settings), FileGate::Handlers{receive, [this](const FileEvent& event) {
                                                              events.push_back(event);
                                                          }});
+    const std::uint32_t offer = sendsOpens ? 0 : FUSE_NO_OPEN_SUPPORT;
+    send(FUSE_INIT, 0, std::string{bytesOf(fuse_init_in{7, 31, 0, offer})});
+    m_opens = (replyAs<fuse_init_out>().flags & FUSE_NO_OPEN_SUPPORT) == 0;
 }
 
 std::string ForgedGuest::onHost(const std::string& script) const
@@ -92,28 +115,62 @@ int ForgedGuest::sendNamed(std::uint32_t opcode, const std::string& path, std::s
 
 int ForgedGuest::write(const std::string& path, const std::string& content, mode_t mode)
 {
-    const NodeId existing = find(path);
-    const int error =
-        existing != 0
-            ? send(FUSE_OPEN, existing, std::string{bytesOf(fuse_open_in{O_WRONLY | O_TRUNC, 0})})
-            : sendNamed(FUSE_CREATE, path, bytesOf(fuse_create_in{O_WRONLY | O_CREAT, mode, 0, 0}));
+    OpenFile file{find(path)};
+    int error = 0;
+    if (file.node == 0) {
+        error =
+            sendNamed(FUSE_CREATE, path, bytesOf(fuse_create_in{O_WRONLY | O_CREAT, mode, 0, 0}));
+        if (error == 0)
+            file = {replyAs<fuse_entry_out>().nodeid,
+                    replyAs<fuse_open_out>(sizeof(fuse_entry_out)).fh};
+    } else if (m_opens) {
+        error = open(path, O_WRONLY | O_TRUNC, file);
+    } else {
+        error = send(FUSE_SETATTR, file.node,
+                     std::string{bytesOf(fuse_setattr_in{.valid = FATTR_SIZE | FATTR_MTIME})});
+    }
     if (error != 0)
         return error;
-    const auto opened = replyAs<fuse_open_out>(existing != 0 ? 0 : sizeof(fuse_entry_out));
-    const fuse_write_in request{.fh = opened.fh,
-                                .size = static_cast<std::uint32_t>(content.size())};
-    const int result = send(FUSE_WRITE, 0, std::string{bytesOf(request)} + content);
-    send(FUSE_RELEASE, 0, std::string{bytesOf(fuse_release_in{.fh = opened.fh})});
-    return result;
+    error = write(file, content);
+    close(file);
+    return error;
+}
+
+int ForgedGuest::open(const std::string& path, std::uint32_t flags, OpenFile& file)
+{
+    file = {find(path)};
+    if (!m_opens)
+        return file.node != 0 ? 0 : ENOENT;
+    const int error = send(FUSE_OPEN, file.node, std::string{bytesOf(fuse_open_in{flags, 0})});
+    file.handle = error == 0 ? replyAs<fuse_open_out>().fh : 0;
+    return error;
+}
+
+int ForgedGuest::write(const OpenFile& file, const std::string& content, std::uint64_t offset)
+{
+    const fuse_write_in request{
+        .fh = file.handle, .offset = offset, .size = static_cast<std::uint32_t>(content.size())};
+    return send(FUSE_WRITE, file.node, std::string{bytesOf(request)} + content);
+}
+
+std::string ForgedGuest::read(const OpenFile& file)
+{
+    const fuse_read_in request{.fh = file.handle, .size = 4096};
+    return send(FUSE_READ, file.node, std::string{bytesOf(request)}) == 0 ? reply : "(absent)";
+}
+
+void ForgedGuest::close(const OpenFile& file)
+{
+    if (m_opens)
+        send(FUSE_RELEASE, file.node, std::string{bytesOf(fuse_release_in{.fh = file.handle})});
+    else
+        send(fuseClosedFiles, 0, std::string{bytesOf(std::array<std::uint64_t, 2>{1, file.node})});
 }
 
 std::string ForgedGuest::read(const std::string& path)
 {
-    if (send(FUSE_OPEN, find(path), std::string{bytesOf(fuse_open_in{})}) != 0)
-        return "(absent)";
-    send(FUSE_READ, 0,
-         std::string{bytesOf(fuse_read_in{.fh = replyAs<fuse_open_out>().fh, .size = 4096})});
-    return reply;
+    OpenFile file;
+    return open(path, O_RDONLY, file) == 0 ? read(file) : "(absent)";
 }
 
 int ForgedGuest::makeFolder(const std::string& path)
@@ -188,10 +245,11 @@ int ForgedGuest::perform(const std::string& steps)
 
 std::vector<std::string> ForgedGuest::list(const std::string& folder)
 {
-    send(FUSE_OPENDIR, find(folder), std::string{bytesOf(fuse_open_in{})});
-    fuse_read_in request{.fh = replyAs<fuse_open_out>().fh, .size = 256};
+    const NodeId node = find(folder);
+    send(FUSE_OPENDIR, node, std::string{bytesOf(fuse_open_in{})});
+    fuse_read_in request{.fh = m_opens ? replyAs<fuse_open_out>().fh : 0, .size = 256};
     std::vector<std::string> names;
-    while (send(FUSE_READDIR, 0, std::string{bytesOf(request)}) == 0 && !reply.empty()) {
+    while (send(FUSE_READDIR, node, std::string{bytesOf(request)}) == 0 && !reply.empty()) {
         for (std::size_t at = 0; at < reply.size();) {
             request.offset = replyAs<std::uint64_t>(at + offsetof(fuse_dirent, off));
             const auto length = replyAs<std::uint32_t>(at + offsetof(fuse_dirent, namelen));

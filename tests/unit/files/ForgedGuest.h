@@ -10,6 +10,13 @@ namespace cordon::test {
 /// scratch repository. Each call returns the reply's error number, or 0.
 class ForgedGuest {
 public:
+    /// Whether those made from now on open their files, as a container's kernel does, or name them
+    /// by node alone, as a machine's does.
+    static inline bool sendsOpens = true;
+    /// For initTestCase_data() and init(), to run every test with both.
+    static void addKinds();
+    static void takeKind();
+
     /// `setUp` is a shell script that runs in the workspace first. `outside` lies beside it.
     /// By default it is writable, and has nobody to ask.
     explicit ForgedGuest(const std::string& setUp = {},
@@ -24,6 +31,14 @@ public:
 
     /// Opens and truncates it, or creates it, and writes.
     int write(const std::string& path, const std::string& content = "guest\n", mode_t mode = 0644);
+    struct OpenFile {
+        NodeId node = 0;
+        std::uint64_t handle = 0;
+    };
+    int open(const std::string& path, std::uint32_t flags, OpenFile& file);
+    int write(const OpenFile& file, const std::string& content, std::uint64_t offset = 0);
+    [[nodiscard]] std::string read(const OpenFile& file);
+    void close(const OpenFile& file);
     int makeFolder(const std::string& path);
     int makeNode(const std::string& path, mode_t mode);
     int symlink(const std::string& target, const std::string& path);
@@ -69,6 +84,7 @@ private:
                   const std::string& tail = {});
 
     int m_error = 0;
+    bool m_opens = true;
 };
 
 } // namespace cordon::test

@@ -33,6 +33,9 @@ std::string manyFiles(const char* folder)
 class HeldChangesTest : public QObject {
     Q_OBJECT
 private slots:
+    void initTestCase_data() { ForgedGuest::addKinds(); }
+    void init() { ForgedGuest::takeKind(); }
+
     void aGuardedChangeReachesTheHostOnlyWhenApplied_data()
     {
         QTest::addColumn<QString>("steps");
@@ -110,17 +113,15 @@ private slots:
         QCOMPARE(guest.write("CLAUDE.md", "shown\n"), 0);
         const std::uint64_t version = guest.gate->stageVersion();
         const StagedChanges shown = guest.gate->stagedChanges();
-        QCOMPARE(guest.send(FUSE_OPEN, guest.find("CLAUDE.md"),
-                            std::string{bytesOf(fuse_open_in{O_WRONLY, 0})}),
-                 0);
-        const std::string write =
-            std::string{bytesOf(fuse_write_in{.fh = guest.replyAs<fuse_open_out>().fh, .size = 4})}
-            + "evil";
-        QCOMPARE(guest.send(FUSE_WRITE, 0, write), 0);
+        ForgedGuest::OpenFile file;
+        QCOMPARE(guest.open("CLAUDE.md", O_WRONLY, file), 0);
+        QCOMPARE(guest.write(file, "evil"), 0);
         QVERIFY(guest.gate->stageVersion() != version && guest.gate->isWritingToStage());
 
         guest.gate->applyStaged(shown, "1");
-        QCOMPARE(guest.send(FUSE_WRITE, 0, write), EBADF);
+        QCOMPARE(guest.write(file, "evil"), EBADF);
+        guest.gate->closeWriters();
+        QVERIFY(guest.write(file, "evil") != 0);
         QCOMPARE(guest.onHost("cat CLAUDE.md"), "shown\n");
     }
 
@@ -206,14 +207,13 @@ private slots:
         ForgedGuest guest;
         QCOMPARE(guest.perform("mkdir a; mkdir a/.git; write a/.git/config [core]"), 0);
         const std::string before = guest.onHost("cat a/.git/config");
-        QCOMPARE(guest.send(FUSE_OPEN, guest.find("a/.git/config"),
-                            std::string{bytesOf(fuse_open_in{O_WRONLY, 0})}),
-                 0);
-        const std::uint64_t handle = guest.replyAs<fuse_open_out>().fh;
+        ForgedGuest::OpenFile file;
+        QCOMPARE(guest.open("a/.git/config", O_WRONLY, file), 0);
         const auto append = [&](const std::string& text) {
-            const fuse_write_in request{
-                .fh = handle, .size = static_cast<std::uint32_t>(text.size()), .flags = O_APPEND};
-            return guest.send(FUSE_WRITE, 0, std::string{bytesOf(request)} + text);
+            const fuse_write_in request{.fh = file.handle,
+                                        .size = static_cast<std::uint32_t>(text.size()),
+                                        .flags = O_APPEND};
+            return guest.send(FUSE_WRITE, file.node, std::string{bytesOf(request)} + text);
         };
         QCOMPARE(append("[user]\nname = x\n"), 0);
         QCOMPARE(append("[core]\npager = x\n"), EACCES);
@@ -222,6 +222,7 @@ private slots:
 
     void aFileThatIsStillOpenCannotBecomeAConfig()
     {
+        ForgedGuest::sendsOpens = true;
         ForgedGuest guest;
         QCOMPARE(
             guest.perform(

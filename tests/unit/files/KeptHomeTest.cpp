@@ -65,6 +65,9 @@ bool has(const std::string& text, const std::string& part)
 class KeptHomeTest : public QObject {
     Q_OBJECT
 private slots:
+    void initTestCase_data() { ForgedGuest::addKinds(); }
+    void init() { ForgedGuest::takeKind(); }
+
     void everyAgentHasRulesThatKeepStateApartFromSettings()
     {
         for (const std::string& profile : resourcesIn("agents")) {

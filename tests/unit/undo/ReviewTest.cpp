@@ -45,9 +45,10 @@ struct Reviewed {
     {
         beginUndoRecord(paths, subject, settings.root, std::chrono::hours{1});
         undoFolder(paths, subject.id, 0, settings.root);
-        mirror.emplace(settings.root, beginReview(paths, subject.id, 0, {{"deploy/**"}, {"*.pem"}}),
-                       settings.scratch);
+        mirror.emplace(settings.root,
+                       beginReview(paths, subject.id, 0, {{"deploy/**"}, {"*.pem"}}));
         settings.journal = &*mirror;
+        settings.source = &*mirror;
         return settings;
     }
     void restart()
@@ -115,6 +116,9 @@ class ReviewTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data() { ForgedGuest::addKinds(); }
+    void init() { ForgedGuest::takeKind(); }
+
     void initTestCase()
     {
         // An apply flushes its filesystem, and root would not notice a read-only folder.
