@@ -311,8 +311,11 @@ private slots:
 
     void randomRequestsChangeNothingProtected()
     {
+        // A random FALLOCATE would otherwise fill the disk.
+        std::uint64_t budget = 1 << 20;
         ForgedGuest guest{
-            "echo a > CLAUDE.md; mkdir -p d/.vscode; echo b > d/.vscode/x; ln -s ../outside out"};
+            "echo a > CLAUDE.md; mkdir -p d/.vscode; echo b > d/.vscode/x; ln -s ../outside out",
+            [&](FileGate::Settings& settings) { settings.writeBudget = &budget; }};
         const char* protectedFiles = "cksum CLAUDE.md d/.vscode/* .git/config ../outside/*; ls -l "
                                      ".git/hooks | grep -v sample | tail -n +2";
         const std::string before = guest.onHost(protectedFiles);

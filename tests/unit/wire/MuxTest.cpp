@@ -186,7 +186,7 @@ private slots:
         const std::string opened = hello() + frame(Open, 1, 2, "\4");
         std::string flood = opened;
         for (std::uint32_t sequence = 2; sequence < 12; ++sequence)
-            flood += frame(Data, sequence, 2, std::string(32768, 'x'));
+            flood += frame(Data, sequence, 2, std::string(32000, 'x'));
         row("no greeting", frame(Open, 1, 2, "\4"), "greeting");
         row("another version", encodePacket(Hello, encodeNumber(9) + encodeNumber(0)), "version");
         row("a huge frame", hello() + encodeNumber(0xffffffff), "claims");
