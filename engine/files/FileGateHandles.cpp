@@ -12,6 +12,14 @@
 #include <algorithm>
 
 namespace cordon {
+namespace {
+
+Fd reopen(const Fd& file, int flags)
+{
+    return Fd{orErrno(open(procPath(file).c_str(), flags | O_CLOEXEC))};
+}
+
+} // namespace
 
 FileGate::Handle& FileGate::handle(std::uint64_t id)
 {
@@ -42,10 +50,10 @@ void FileGate::closeHandle(std::uint64_t id)
 Fd FileGate::openNode(const Node& node, int flags)
 {
     const auto path = Nodes::pathIfAny(node);
-    if (!path && !node.handles.empty() && flags == O_PATH)
-        return Fd{orErrno(dup(handle(*node.handles.begin()).file.get()))};
-    if (!path && node.kept && flags == O_PATH)
-        return Fd{orErrno(dup(node.kept.get()))};
+    // A file with no name can still be looked at and read through a descriptor that is held.
+    const Fd& held = node.handles.empty() ? node.kept : handle(*node.handles.begin()).file;
+    if (!path && held && (flags == O_PATH || flags == O_RDONLY))
+        return reopen(held, flags);
     // Checked first, because merely opening a pipe or a device has effects.
     Fd file = path ? m_view.treeOf(*path).find(*path) : Fd{};
     if (!file || !node.is(statusOf(file)))
@@ -100,8 +108,7 @@ int FileGate::fileToRead(const FuseRequest& request, std::uint64_t id)
         throw Errno{EBADF};
     if (node.kept && node.keptReadable)
         return node.kept.get();
-    if (node.writer != 0 && node.parent == nullptr)
-        return handle(node.writer).file.get();
+
     try {
         keep(node, openNode(node, O_RDONLY), true);
     } catch (const Errno& failure) {
@@ -110,7 +117,7 @@ int FileGate::fileToRead(const FuseRequest& request, std::uint64_t id)
         // The host has replaced the file since the guest opened it.
         if (failure.number != ESTALE || !node.kept)
             throw;
-        keep(node, Fd{orErrno(::open(procPath(node.kept).c_str(), O_RDONLY | O_CLOEXEC))}, true);
+        keep(node, reopen(node.kept, O_RDONLY), true);
     }
     return node.kept.get();
 }
@@ -129,10 +136,8 @@ FileGate::Handle& FileGate::handleToWrite(const FuseRequest& request, std::uint6
         closeWriters();
     // Removing it passed the rules, and what has no name is nobody's to obey.
     const bool isScratch = node.removedByGuest && node.kept && statusOf(node.kept).st_nlink == 0;
-    if (isScratch) {
-        const int file = orErrno(::open(procPath(node.kept).c_str(), O_RDWR | O_CLOEXEC));
-        return addWriter(node, {.file = Fd{file}, .writable = true});
-    }
+    if (isScratch)
+        return addWriter(node, {.file = reopen(node.kept, O_RDWR), .writable = true});
     return addWriter(node, openToWrite(node, O_RDWR | (flags & O_APPEND)));
 }
 
