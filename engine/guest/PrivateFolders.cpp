@@ -22,6 +22,12 @@ Path placeOf(const Fd& mounted)
     return mounted ? fs::read_symlink("/proc/self/fd/" + std::to_string(mounted.get())) : Path{};
 }
 
+bool isPlainFolder(const Path& path)
+{
+    std::error_code missing;
+    return fs::canonical(path, missing) == path && fs::is_directory(path);
+}
+
 /// While it lives, this thread uses files as the agent.
 class AsAgent {
 public:
@@ -87,7 +93,7 @@ void PrivateFolders::mount(const std::string& name, const Path& top)
 std::optional<int> PrivateFolders::make(const Path& path, mode_t mode)
 {
     const auto top = topOf(path);
-    if (!top)
+    if (!top || !isPlainFolder(top->parent_path()))
         return std::nullopt;
     const std::scoped_lock lock{m_mutex};
     if (const AsAgent agent; mkdir(top->c_str(), mode) < 0)
@@ -149,8 +155,7 @@ void PrivateFolders::refresh()
             if (now != last && topOf(now)) {
                 writeFile(store / name / "place", now.native());
                 mounted.lastPlace = now;
-            } else if (now != last && fs::is_directory(fs::symlink_status(last))
-                       && !mountedAt(last)) {
+            } else if (now != last && topOf(last) && isPlainFolder(last) && !mountedAt(last)) {
                 mount(name, last);
             }
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the others still count.
