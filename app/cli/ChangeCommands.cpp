@@ -184,7 +184,8 @@ void reportUndo(const Json& result, bool redo)
     if (acted && !redo)
         line += "; `cordon undo " + textOf(result, "sandbox") + " --redo` takes this back";
     if (!acted && result.at("left") == 0)
-        line = result.at("review") == false
+        line = redo ? "there is no undo to take back"
+               : result.at("review") == false
                    ? "there is nothing to undo"
                    : "there is nothing to undo on the host; `cordon discard "
                          + textOf(result, "sandbox") + "` drops what is pending";

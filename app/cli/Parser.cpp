@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 
 #include "app/cli/Output.h"
+#include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
 #include "engine/base/Version.h"
 
@@ -78,6 +79,20 @@ std::string fullName(const CLI::App& app)
     return (app.get_parent() != nullptr ? fullName(*app.get_parent()) + ' ' : "") + app.get_name();
 }
 
+/// Empty unless a word stands where one of the group's commands should.
+std::string unknownCommand(const CLI::App& group)
+{
+    std::vector<std::string> names;
+    for (const CLI::App* command : group.get_subcommands({}))
+        names.push_back(command->get_name());
+    const std::vector<std::string> extra = group.remaining();
+    if (names.empty() || extra.empty() || extra.front().starts_with('-'))
+        return {};
+    const auto nearest = nearestWord(extra.front(), names);
+    return "there is no command " + printable(extra.front())
+           + (nearest ? " (did you mean " + *nearest + "?)" : "");
+}
+
 } // namespace
 
 int dispatch(const Commands& commands, const std::vector<std::string>& words)
@@ -109,7 +124,9 @@ int dispatch(const Commands& commands, const std::vector<std::string>& words)
     } catch (const CLI::Success& request) {
         return root.exit(request);
     } catch (const CLI::ParseError& error) {
-        say(std::string{error.what()} + "; see `" + fullName(deepestParsed(root)) + " --help`");
+        const std::string unknown = unknownCommand(deepestParsed(root));
+        say((unknown.empty() ? error.what() : unknown) + "; see `" + fullName(deepestParsed(root))
+            + " --help`");
         return failureStatus;
     }
 

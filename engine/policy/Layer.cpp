@@ -1,6 +1,7 @@
 #include "engine/policy/Layer.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
 #include "engine/policy/Presets.h"
 #include "engine/policy/Syntax.h"

@@ -3,6 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Process.h"
 #include "engine/base/Resources.h"
+#include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
 #include "engine/policy/Syntax.h"
 

@@ -4,7 +4,6 @@
 #include "engine/base/Text.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cordon {
 namespace {
@@ -27,21 +26,6 @@ std::size_t endOfString(std::string_view text, std::size_t at)
             return at + 1;
     }
     return text.size();
-}
-
-std::size_t editDistance(std::string_view from, std::string_view to)
-{
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t at = 1; at < row.size(); ++at) {
-            const std::size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
-            diagonal = row[at];
-            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 } // namespace
@@ -69,26 +53,6 @@ std::optional<std::size_t> lineOfDeepNesting(std::string_view toml)
             at = letter == '#' ? toml.find('\n', at) : at + 1;
     }
     return std::nullopt;
-}
-
-std::optional<std::string> nearestWord(std::string_view typed,
-                                       const std::vector<std::string>& candidates)
-{
-    const std::string word = asciiLower(typed.substr(0, 64));
-    std::optional<std::string> nearest;
-    std::size_t least = std::string::npos;
-    for (const std::string& candidate : candidates) {
-        const std::size_t distance = editDistance(word, candidate);
-        const bool part = word.size() >= 3
-                          && (candidate.find(word) != std::string::npos
-                              || word.find(candidate) != std::string::npos);
-        const std::size_t tolerated = std::clamp<std::size_t>(candidate.size() / 2, 1, 3);
-        if ((distance <= tolerated || part) && distance < least) {
-            least = distance;
-            nearest = candidate;
-        }
-    }
-    return nearest;
 }
 
 std::string normalGlob(std::string_view typed)

@@ -5,17 +5,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cordon {
 
 /// The line on which TOML text first nests too deep. The parser recurses without limit on dotted
 /// keys, so this runs before it.
 [[nodiscard]] std::optional<std::size_t> lineOfDeepNesting(std::string_view toml);
-
-/// The candidate that `typed` is most likely a slip for, if any is near.
-[[nodiscard]] std::optional<std::string> nearestWord(std::string_view typed,
-                                                     const std::vector<std::string>& candidates);
 
 /// A file pattern in the form that Policy::Files promises. Throws InvalidInput.
 [[nodiscard]] std::string normalGlob(std::string_view typed);

@@ -150,6 +150,7 @@ Share grantedShare(const Paths& paths, const Mount& mount, const std::vector<Mou
                    const Policy& policy)
 {
     std::vector<Share> shares;
+    shares.reserve(others.size());
     for (const Mount& other : others)
         shares.push_back({other.host, {other.guest}, other.writable});
     Share share = mountShare(paths, mount, shares, policy);

@@ -63,6 +63,12 @@ private slots:
         QVERIFY(!m_engine.run({"audit", "list"}).out.contains("sandbox.create"));
     }
 
+    void aMistypedCommandGetsASuggestion()
+    {
+        VERIFY_SAYS(m_engine.run({"chnages", "box"}), "did you mean changes?");
+        VERIFY_SAYS(m_engine.run({"audit", "lsit"}), "did you mean list?");
+    }
+
     void doctorGivesARemedyForWhatFails()
     {
         VERIFY_STATUS(m_engine.run({"doctor"}), 0);
@@ -190,10 +196,10 @@ private slots:
                                  "serve"});
         };
         VERIFY_STATUS(start("first", "."), 0);
-        VERIFY_STATUS(
-            m_engine.shell("first", "mkdir -p ~/.claude; echo token > ~/.claude/.credentials.json "
-                                    "&& ! touch /opt/agent/x"),
-            0);
+        VERIFY_STATUS(m_engine.shell("first",
+                                     "mkdir -p ~/.claude; echo token > ~/.claude/.credentials.json "
+                                     "&& ! touch /opt/agent/x"),
+                      0);
         VERIFY_STATUS(m_engine.run({"rm", "first"}), 0);
 
         VERIFY_STATUS(m_engine.runProgram("git", {"worktree", "add", "-q", "../branch"}), 0);

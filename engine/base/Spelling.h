@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cordon {
+
+/// The candidate that `typed` is most likely a slip for, if any is near.
+[[nodiscard]] std::optional<std::string> nearestWord(std::string_view typed,
+                                                     const std::vector<std::string>& candidates);
+
+} // namespace cordon
