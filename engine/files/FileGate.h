@@ -117,6 +117,8 @@ private:
     /// Goes out with the reply, for a node whose attributes the kernel is about to distrust.
     void foresee(Node& node);
     void relay(const HostWatcher::Change& change);
+    /// Keeps a node that the host renames, for whoever has it open. True once it has its new name.
+    bool followMove(const HostWatcher::Change& change, const std::string& path, NodeId leaving);
     void invalidate(Node& folder, std::string_view name);
     void invalidateName(const Node& folder, std::string_view name) const;
     void invalidate(const Node& node, bool withPages = true) const;
@@ -229,6 +231,8 @@ private:
     NodeId m_listedFolder = 0;
     std::uint64_t m_stageVersion = 0;
     std::string m_foresight;
+    /// The host's last rename, and the node that lost its name by it.
+    std::pair<std::uint32_t, NodeId> m_move;
     bool m_budgetSpent = false;
     /// The last approval that was answered, and the one that decides the request being served.
     std::string m_lastApproval;

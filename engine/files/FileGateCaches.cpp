@@ -133,17 +133,38 @@ void FileGate::relay(const HostWatcher::Change& change)
     std::string hint =
         static_cast<char>(static_cast<int>(change.kind) | (change.isFolder ? 0x80 : 0)) + path;
     if (change.kind != HostWatcher::Kind::Changed) {
-        // The replay ends with this node unlinked, so it must have no other name.
+        // The replay ends with this node unlinked, which a folder that only moves would not
+        // survive.
+        const bool movesAway = change.kind == HostWatcher::Kind::Deleted && change.move != 0;
+        const NodeId leaving = known != nullptr && movesAway ? known->id : 0;
         if (known != nullptr && known->handles.empty() && known->otherNames.empty()
+            && !(change.isFolder && movesAway)
             && known->type == (change.isFolder ? S_IFDIR : S_IFREG)) {
             hint += '\0' + std::string{bytesOf(known->id)};
             hint += bytesOf(known->told.size);
         }
         invalidate(change.folder, change.name);
+        if (followMove(change, path, leaving))
+            hint[0] = static_cast<char>(hint[0] | 0x40);
     } else if (known != nullptr) {
         invalidate(*known);
     }
     m_handlers.send(fuseMessage(0, fuseChangeHint, hint));
+}
+
+bool FileGate::followMove(const HostWatcher::Change& change, const std::string& path,
+                          NodeId leaving)
+try {
+    const auto [move, id] = std::exchange(m_move, {change.move, leaving});
+    Node* node = move != 0 && move == change.move ? m_nodes.find(id) : nullptr;
+    const auto status =
+        node != nullptr && node->parent == nullptr ? m_view.status(path) : std::nullopt;
+    if (!status || !node->is(*status))
+        return false;
+    Nodes::adopt(*node, change.folder, change.name);
+    return true;
+} catch (const Errno&) {
+    return false;
 }
 
 void FileGate::invalidate(Node& folder, std::string_view name)

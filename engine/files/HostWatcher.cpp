@@ -75,7 +75,7 @@ bool HostWatcher::drain(const Changed& changed)
                 unwatch(*found->second);
             else
                 changed({*found->second, event->len > 0 ? event->name : "", kindOf(event->mask),
-                         (event->mask & IN_ISDIR) != 0});
+                         (event->mask & IN_ISDIR) != 0, event->cookie});
         }
     }
     return complete;

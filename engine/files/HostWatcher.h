@@ -18,6 +18,8 @@ public:
         std::string_view name;
         Kind kind;
         bool isFolder;
+        /// The same in both halves of a rename, and otherwise 0.
+        std::uint32_t move;
     };
     using Changed = std::function<void(const Change&)>;
 

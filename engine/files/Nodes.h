@@ -93,6 +93,11 @@ public:
     /// Drops the node if nothing refers to it any more.
     void release(Node& node);
 
+    /// Gives a node that has lost its name this one, which must be free and lead to the root.
+    static void adopt(Node& node, Node& folder, std::string_view name)
+    {
+        attach(&node, folder, name);
+    }
     void remove(Node& folder, std::string_view name);
     void move(Node& from, std::string_view name, Node& to, std::string_view newName, bool exchange);
 

@@ -35,6 +35,7 @@ enum class Kind : std::uint8_t { Changed = 1, Created, Deleted };
 struct Change {
     Kind kind = Kind::Changed;
     bool isFolder = true;
+    bool movedHere = false;
     std::string path;
     /// The node that lost this name, whose own watchers must hear of it; or 0.
     std::uint64_t formerNode = 0;
@@ -55,8 +56,11 @@ Change parseHint(std::string_view hint)
 {
     const auto first = peek<std::uint8_t>(hint);
     const std::size_t end = std::min(hint.find('\0', 1), hint.size());
-    return {static_cast<Kind>(first & 0x7f), (first & 0x80) != 0,
-            std::string{hint.substr(1, end - 1)}, peek<std::uint64_t>(hint, end + 1),
+    return {static_cast<Kind>(first & 0x3f),
+            (first & 0x80) != 0,
+            (first & 0x40) != 0,
+            std::string{hint.substr(1, end - 1)},
+            peek<std::uint64_t>(hint, end + 1),
             peek<std::uint64_t>(hint, end + 1 + sizeof(std::uint64_t))};
 }
 
@@ -265,7 +269,7 @@ private:
             displaced = setScene({}).lookups > 1 || displaced;
         }
         // A process may stand in the real folder, and has no path until that is looked up again.
-        if (displaced)
+        if (displaced || change.movedHere)
             std::ignore = open(change.path, O_PATH);
     }
 

@@ -51,9 +51,9 @@ void MountServer::receive(std::string_view bytes)
 
 void MountServer::fromDaemon(const Call& call)
 {
-    // Each of its calls comes before the user may look at the changes.
-    m_share->endOpenSteps();
+
     if (call.method() == "settle" && !m_ended) {
+        m_share->endOpenSteps();
         const auto answer = [this, call] { m_daemon.whenRecorded([call] { call.reply(); }); };
         if (call.params().at("stages"))
             m_share->stage().settle(answer);

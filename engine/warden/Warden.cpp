@@ -116,7 +116,6 @@ void Warden::fromDaemon(const Call& call)
         tell(Session::Status, params.at("text"));
     } else if (call.method() == "pause") {
         m_paused = params.at("paused");
-        endOpenSteps();
         const std::string now = std::to_string(systemNow().time_since_epoch().count());
         if (!m_paused || m_plan.container)
             m_control.write(encodePacket(m_paused ? Control::Freeze : Control::Thaw, now));

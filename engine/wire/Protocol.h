@@ -67,8 +67,8 @@ constexpr std::size_t maxFuseDataBytes = 1 << 20;
 constexpr std::size_t maxFuseMessageBytes = maxFuseDataBytes + 8192;
 /// The code of a FUSE notification that is meant for the guest agent, which replays the host's
 /// change to fire file watchers. Its body is a byte (1 changed, 2 created, 3 deleted; plus 0x80 for
-/// a folder), the path in the share, and perhaps a zero byte, the node that lost this name and its
-/// size.
+/// a folder, and 0x40 if a node that the guest knows has moved here), the path in the share, and
+/// perhaps a zero byte, the node that lost this name and its size.
 constexpr int fuseChangeHint = 1000;
 /// Another: a FUSE_NOTIFY_INVAL_INODE that must be done before the next reply reaches the kernel.
 constexpr int fuseStalePages = 1001;

@@ -188,6 +188,19 @@ private slots:
         QCOMPARE(finish(*reader).all(), "status 0\nopen\nold\nnewer\nruns\n");
     }
 
+    void whatIsOpenFollowsTheHostsRenames()
+    {
+        VERIFY_STATUS(host("mkdir here; echo old | tee log here/file"), 0);
+        const auto writer = startGuest("exec 3>> log; top=$PWD; cd here; echo open; until [ -e "
+                                       "$top/rotated ]; do sleep 0.1; done; "
+                                       "echo new >&3; cat file; touch made; ls; cat ../log.1");
+        QVERIFY(awaitOutput(*writer, "open"));
+        VERIFY_STATUS(host("mv log log.1; mv here there; touch rotated"), 0);
+        QCOMPARE(finish(*writer).all(), "status 0\nopen\nold\nfile\nmade\nold\nnew\n");
+        QCOMPARE(host("cat log.1; ls there").out, "old\nnew\nfile\nmade\n");
+        QCOMPARE(guest("test ! -e here; test ! -e log; ls there").out, "file\nmade\n");
+    }
+
     void editsThatRaiseNoPlainEventAreSeen()
     {
         VERIFY_STATUS(host("echo aaaa | tee linked mapped; ln linked " + m_engine.path(m_tier)), 0);
