@@ -176,7 +176,8 @@ private slots:
         QCOMPARE(asRoot("touch /etc/own && id -u").out, "0\n");
         VERIFY_SAYS(asRoot("mount -o remount,rw /docs; echo x > /docs/guide"), "Read-only");
         VERIFY_SAYS(asRoot("echo x > .git/hooks/pre-commit"), "Permission denied");
-        VERIFY_SAYS(asRoot("echo x >> policy.toml"), "Permission denied");
+        // An append is refused at its write, and sh does not print the reason for that.
+        VERIFY_SAYS(asRoot("/bin/echo x >> policy.toml"), "Permission denied");
         VERIFY_SAYS(asRoot("mknod disk b 8 0"), "not permitted");
         VERIFY_SAYS(asRoot("chmod u+s README.md"), "not permitted");
         VERIFY_SAYS(asRoot("curl -s asked.test"), "Cordon refused");
