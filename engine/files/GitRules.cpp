@@ -130,4 +130,11 @@ whyUnsafeConfig(std::string_view before, std::string_view after,
     return "git's config may not change in " + (added ? is : was)->pattern;
 }
 
+bool makesGitFolder(std::string_view name, const std::function<bool(std::string_view)>& has)
+{
+    // The common folder of a worktree needs no HEAD of its own.
+    return name == ".git" || (has("HEAD") && has("commondir"))
+           || (has("objects") && has("refs") && (has("HEAD") || has("worktrees")));
+}
+
 } // namespace cordon

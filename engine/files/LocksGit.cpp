@@ -33,14 +33,11 @@ std::string_view Locks::gitMarker(std::string_view name)
 bool Locks::isGitFolder(std::string_view folder, std::string_view adding) const
 {
     // The host's count even where the guest has staged their deletion.
-    const auto has = [&](std::string_view name) {
+    return makesGitFolder(lastName(folder), [&](std::string_view name) {
         const std::string path = childPath(folder, name);
         return name == adding || m_tree.status(path)
                || (!m_view.onHost(path) && m_view.status(path));
-    };
-    // The common folder of a worktree needs no HEAD of its own.
-    return lastName(folder) == ".git" || (has("HEAD") && has("commondir"))
-           || (has("objects") && has("refs") && (has("HEAD") || has("worktrees")));
+    });
 }
 
 bool Locks::isGuestsOwn(std::string_view path) const

@@ -1,6 +1,7 @@
 // Decides what an undo changes, and what it must leave alone.
 
 #include "engine/base/Error.h"
+#include "engine/files/GitRules.h"
 #include "engine/undo/GitState.h"
 #include "engine/undo/History.h"
 #include "engine/undo/Swaps.h"
@@ -63,11 +64,14 @@ public:
                 refuse(Kind::Failed, path, std::strerror(failure.number));
             }
         }
-        while (!m_refused.empty()) {
-            const std::string path = std::move(m_refused.back());
-            m_refused.pop_back();
-            spreadRefusal(path);
-        }
+        do {
+            while (!m_refused.empty()) {
+                const std::string path = std::move(m_refused.back());
+                m_refused.pop_back();
+                spreadRefusal(path);
+            }
+            refusePartsOfGitFolders();
+        } while (!m_refused.empty());
         includeReadOnlyFolders(m_history.tree(), m_share, m_swaps);
     }
 
@@ -170,11 +174,22 @@ private:
                       .now.state.matches(stateAt(m_history.tree(), *then.otherPath, true));
     }
 
-    [[nodiscard]] bool willBeFolder(const std::string& path) const
+    [[nodiscard]] FileState stateAfter(const std::string& path) const
     {
         const auto swap = m_swaps.find(path);
-        return swap != m_swaps.end() ? swap->second.after.isFolder()
-                                     : stateAt(m_history.tree(), path, false).isFolder();
+        return swap != m_swaps.end() ? swap->second.after : stateAt(m_history.tree(), path, false);
+    }
+
+    [[nodiscard]] bool willBeFolder(const std::string& path) const
+    {
+        return stateAfter(path).isFolder();
+    }
+
+    [[nodiscard]] bool willBeGitFolder(const std::string& path) const
+    {
+        return makesGitFolder(absolute(path).filename().native(), [&](std::string_view name) {
+            return stateAfter(childPath(path, name)).exists();
+        });
     }
 
     [[nodiscard]] bool holdsOthers(const std::string& folder) const
@@ -211,6 +226,7 @@ private:
 
     void spreadRefusal(const std::string& path)
     {
+        m_selected.erase(path);
         const Difference& difference = m_differences.at(path);
         for (const History::Side* side : {&difference.then, &difference.now}) {
             if (side->otherPath && !side->state.isFolder())
@@ -221,13 +237,28 @@ private:
         const auto folder = m_swaps.find(std::string{parentPath(path)});
         if (folder != m_swaps.end() && !folder->second.after.isFolder())
             drop(std::string{folder->first});
-        // Half of a repository's past would be a broken repository.
-        const auto git = gitFolderOf(m_history.tree().root(), path);
-        if (git && !below(m_swaps, *git).empty()) {
-            m_outcome.problems.push_back(
-                {Kind::Conflict, absolute(*git), "git's own files are restored only all together"});
-            dropBelow(*git);
-            drop(*git);
+    }
+
+    /// Half of a repository's past would be a broken repository, and one that the locks never saw:
+    /// it could hold settings that the guest wrote while the folder was an ordinary one.
+    void refusePartsOfGitFolders()
+    {
+        std::set<std::string> partial;
+        for (const auto& [path, difference] : m_differences) {
+            const bool cameAndWent = !difference.then.state.exists()
+                                     && !difference.now.state.exists() && !difference.open;
+            if (m_selected.contains(path) || cameAndWent || isSpareObject(path, difference))
+                continue;
+            for (std::string folder = path; partial.insert(folder).second && !folder.empty();)
+                folder = std::string{parentPath(folder)};
+        }
+        for (const std::string& folder : partial) {
+            if (below(m_swaps, folder).empty() || !willBeGitFolder(folder))
+                continue;
+            m_outcome.problems.push_back({Kind::Conflict, absolute(folder),
+                                          "git's own files are restored only all together"});
+            dropBelow(folder);
+            drop(folder);
         }
     }
 

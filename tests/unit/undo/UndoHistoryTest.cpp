@@ -324,8 +324,43 @@ private slots:
         QCOMPARE(problemsOf(bench, bench.undo()), ".git .git/refs/main");
         QCOMPARE(bench.read(".git/HEAD") + bench.read("file"), "newold");
         bench.put(".git/refs/main", "new");
+        QCOMPARE(problemsOf(bench, bench.undo({.paths = {bench.root / ".git/HEAD"}})), ".git");
         QCOMPARE(problemsOf(bench, bench.undo()), "");
         QCOMPARE(bench.read(".git/HEAD") + bench.read(".git/objects/new"), "oldnew");
+    }
+
+    void completesNoGitFolderAroundTheGuestsSettings()
+    {
+        Bench bench;
+        for (const char* path : {"d/HEAD", "d/objects/old"})
+            bench.put(path, "old");
+        const QString original = bench.snapshot();
+        bench.start();
+        bench.remove("d/HEAD");
+        bench.makeFolder("d/refs");
+        bench.write("d/config", "[core]\nfsmonitor = x\n");
+        QCOMPARE(problemsOf(bench, bench.undo({.paths = {bench.root / "d/HEAD"}})), "d");
+        QVERIFY(!bench.has("d/HEAD"));
+        QCOMPARE(problemsOf(bench, bench.undo({.paths = {bench.root / "d"}})), "");
+        QCOMPARE(bench.snapshot(), original);
+    }
+
+    void bringsNoSettingsOfTheGuestsIntoAGitFolder()
+    {
+        Bench bench;
+        bench.start();
+        bench.makeFolder("d");
+        bench.write("d/config", "[core]\nfsmonitor = x\n");
+        const Point planted{bench.step};
+        QCOMPARE(problemsOf(bench, bench.undo({.paths = {bench.root / "d/config"}})), "");
+        bench.makeFolder("d/objects");
+        bench.makeFolder("d/refs");
+        bench.write("d/HEAD", "ref: refs/heads/main\n");
+        QCOMPARE(problemsOf(bench, bench.undo({.redo = true})), "d");
+        QCOMPARE(problemsOf(bench, bench.undo({{bench.root / "d/config"}, {planted}})), "d");
+        QVERIFY(!bench.has("d/config"));
+        QCOMPARE(problemsOf(bench, bench.undo({.points = {planted}})), "");
+        QVERIFY(bench.has("d/config") && !bench.has("d/HEAD"));
     }
 
     void namesProtectedPathsChangedInGitAlone()
