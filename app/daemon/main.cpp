@@ -1,6 +1,7 @@
 #include "app/daemon/Doctor.h"
 #include "engine/agents/SetupMethods.h"
 #include "engine/api/ApiServer.h"
+#include "engine/approvals/Abandoned.h"
 #include "engine/approvals/ApprovalMethods.h"
 #include "engine/approvals/Approvals.h"
 #include "engine/audit/AuditLog.h"
@@ -65,6 +66,7 @@ public:
                          });
         for (const int number : {SIGTERM, SIGINT})
             m_loop.onSignal(number, [this] { m_loop.stop(); });
+        expireAbandonedRequests(m_audit);
         log("engine.start");
     }
 

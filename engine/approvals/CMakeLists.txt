@@ -1,1 +1,2 @@
-cordon_library(approvals PUBLIC cordon_audit)
+find_package(spdlog REQUIRED)
+cordon_library(approvals PUBLIC cordon_audit PRIVATE spdlog::spdlog)

@@ -106,6 +106,20 @@ std::string jsonString(std::string_view text)
     return payloadOf(Json(text));
 }
 
+Subject subjectOf(const Json& event)
+{
+    const Json& sandbox = event.at("sandbox_info");
+    const Json& checks = event.at("security_checks");
+    return {.id = sandbox.at("sandbox_id"),
+            .name = sandbox.at("name"),
+            .project = sandbox.at("project"),
+            .runtime = sandbox.at("runtime"),
+            .isolationLevel = sandbox.at("isolation_level"),
+            .agentId = event.at("agent_id"),
+            .checks = {checks.at("network_policy_applied"), checks.at("file_write_restricted"),
+                       checks.at("config_locked")}};
+}
+
 Leaf leafOf(const Json& event)
 {
     const auto text = [](const Json& value) { return value.get<std::string>(); };

@@ -24,6 +24,7 @@ struct Stamp {
 /// Text as an ASCII JSON string.
 [[nodiscard]] std::string jsonString(std::string_view text);
 
+[[nodiscard]] Subject subjectOf(const Json& event);
 /// The leaf's fields that an event states: all but `counter` and `commitment`.
 [[nodiscard]] Leaf leafOf(const Json& event);
 

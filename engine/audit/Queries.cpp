@@ -13,6 +13,7 @@ std::string listStatement(const Selection& selection, const EventFilter& filter)
     const std::string index = filter.violationsOnly ? "INDEXED BY events_violations " : "";
     return "SELECT seq, payload FROM events " + index + "LEFT JOIN payloads USING (seq) WHERE "
            + selection.condition + " AND seq > ? AND seq < ?"
+           + (filter.action.empty() ? " AND '' = ?" : " AND action = ?")
            + (filter.violationsOnly ? " AND violation <> ''" : "") + " ORDER BY seq"
            + (filter.newestFirst ? " DESC" : "");
 }
@@ -24,7 +25,7 @@ EventPage listEvents(const Paths& paths, const EventFilter& filter)
     Database database = openLogSnapshot(paths);
     const Selection selection{database, filter.sandbox};
     Query rows = database.query(listStatement(selection, filter), selection.value, filter.after,
-                                filter.before);
+                                filter.before, filter.action);
     EventPage page;
     std::size_t bytes = 0;
     while (!page.more && rows.next()) {

@@ -14,6 +14,8 @@ namespace cordon {
 struct EventFilter {
     /// A name or an id; empty for all.
     std::string sandbox;
+    /// Empty for all.
+    std::string action;
     bool violationsOnly = false;
     std::int64_t after = 0;
     std::int64_t before = std::numeric_limits<std::int64_t>::max();

@@ -68,16 +68,21 @@ private slots:
     void aHeldConnectionIsAskedAfreshByTheNextDaemon()
     {
         const TestServer server;
-        const auto run = m_engine.start(
-            {"run", "--policy", m_engine.policy("[network.routes]\n" + server.route("asked.test")),
-             "--", "curl", "-s", "asked.test"});
+        const auto run =
+            m_engine.start({"run", "--name", "held", "--policy",
+                            m_engine.policy("[network.routes]\n" + server.route("asked.test")),
+                            "--", "curl", "-s", "asked.test"});
         const QString first = m_engine.awaitApproval()["id"].toString();
+        QTRY_COMPARE(m_engine.events("held", "approval.request").size(), 1);
         killDaemon();
         const QString second = m_engine.awaitApproval()["id"].toString();
         VERIFY_STATUS(m_engine.run({"approve", first}), 125);
         QCOMPARE(server.connections(), 0);
         VERIFY_STATUS(m_engine.run({"approve", second}), 0);
         QCOMPARE(finish(*run).out, "hello from the host\n");
+        const auto expired = m_engine.events("held", "approval.expire");
+        QCOMPARE(expired.size(), 1);
+        QCOMPARE(expired.first()["input_params"].toObject()["id"].toString(), first);
     }
 
     void nothingIsLeftOverAndTheLogSaysWhy_data()

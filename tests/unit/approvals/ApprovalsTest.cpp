@@ -1,3 +1,5 @@
+#include "engine/approvals/Abandoned.h"
+#include "engine/approvals/ApprovalEvents.h"
 #include "engine/approvals/ApprovalMethods.h"
 #include "engine/approvals/Grant.h"
 #include "engine/audit/Verify.h"
@@ -238,6 +240,29 @@ private slots:
         desk.approvals.reset();
         desk.commit();
         QCOMPARE(shown(desk.stored().back().at("result").at("output")), "the engine stopped");
+    }
+
+    void theNextEngineExpiresWhatAKilledOneLeft()
+    {
+        Desk desk;
+        desk.reply({.id = desk.ask(), .approve = true});
+        desk.reply({.id = desk.ask()});
+        desk.commit();
+        desk.log->append(requestEvent({.id = "0badc0de",
+                                       .action = "network.connect",
+                                       .resourceName = "left.test:443",
+                                       .request = requestFor("left.test:443"),
+                                       .requestHash = "ab",
+                                       .traceId = newTraceId()}));
+        for (int start = 0; start < 2; ++start) {
+            desk.commit();
+            expireAbandonedRequests(*desk.log);
+        }
+        QCOMPARE(desk.actions(), "request approve request deny request expire");
+        const std::vector<Json> events = desk.stored();
+        for (const char* name : {"trace_id", "resource", "sandbox_info", "security_checks"})
+            QCOMPARE(shown(events.at(5).at(name)), shown(events.at(4).at(name)));
+        QCOMPARE(shown(events.at(5).at("input_params").at("id")), "0badc0de");
     }
 
     void aFloodIsBoundedAndOthersStayAnswerable()
