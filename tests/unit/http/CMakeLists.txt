@@ -1,0 +1,2 @@
+cordon_test(HttpTest cordon_http)
+cordon_test(Http1FramingTest cordon_http)
