@@ -1,0 +1,1 @@
+cordon_library(inspect PUBLIC cordon_http cordon_policy cordon_tls)
