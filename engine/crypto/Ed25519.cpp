@@ -2,22 +2,23 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/crypto/Pem.h"
 #include "engine/crypto/Sha256.h"
 
 #include <openssl/err.h>
 #include <openssl/evp.h>
-#include <openssl/pem.h>
 
 namespace cordon {
+
+using namespace openssl;
+
 namespace {
 
 constexpr std::size_t publicKeyBytes = 32;
 constexpr std::size_t signatureBytes = 64;
 constexpr std::size_t maxKeyFileBytes = 16 << 10;
 
-using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
 using Context = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
-using PublicKey = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
 
 const unsigned char* input(std::string_view bytes)
 {
@@ -51,9 +52,7 @@ SigningKey SigningKey::generate()
 SigningKey SigningKey::load(const Path& file)
 {
     const std::string pem = readFile(file, maxKeyFileBytes);
-    const Bio source{BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-    const auto neverPrompt = [](char*, int, int, void*) { return -1; };
-    SigningKey key{PEM_read_bio_PrivateKey(source.get(), nullptr, neverPrompt, nullptr)};
+    SigningKey key{PEM_read_bio_PrivateKey(readerOf(pem).get(), nullptr, neverPrompt, nullptr)};
     ERR_clear_error();
     if (!key.m_key || EVP_PKEY_get_id(key.m_key.get()) != EVP_PKEY_ED25519)
         throw Error{ErrorCode::Storage, file.string() + " does not hold an Ed25519 private key"};
@@ -62,13 +61,11 @@ SigningKey SigningKey::load(const Path& file)
 
 void SigningKey::save(const Path& file) const
 {
-    const Bio sink{BIO_new(BIO_s_mem()), BIO_free};
+    const Bio sink = makeWriter();
     require(PEM_write_bio_PrivateKey(sink.get(), m_key.get(), nullptr, nullptr, 0, nullptr, nullptr)
                 == 1,
             "encode a signing key");
-    char* pem = nullptr;
-    const auto length = static_cast<std::size_t>(BIO_get_mem_data(sink.get(), &pem));
-    replaceFile(file, {pem, length}, 0600);
+    replaceFile(file, writtenTo(sink), 0600);
 }
 
 std::string SigningKey::publicKey() const
@@ -97,9 +94,8 @@ std::string SigningKey::sign(std::string_view message) const
 
 bool isSignedBy(std::string_view publicKey, std::string_view message, std::string_view signature)
 {
-    const PublicKey key{
-        EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, input(publicKey), publicKey.size()),
-        EVP_PKEY_free};
+    const Key key{
+        EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, input(publicKey), publicKey.size())};
     const Context context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
     const bool valid =
         key && context

@@ -2,13 +2,11 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/crypto/Pem.h"
 
 #include <fcntl.h>
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <sys/stat.h>
-
-#include <memory>
 
 namespace cordon {
 namespace {
@@ -34,21 +32,16 @@ std::string readRegularFile(const Path& path, int flags, std::size_t maxBytes)
 /// Written out afresh, which leaves behind any private key in the same file.
 std::string certificatesIn(const std::string& pem)
 {
-    using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-    using Certificate = std::unique_ptr<X509, decltype(&X509_free)>;
-    const Bio input{BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-    const Bio output{BIO_new(BIO_s_mem()), BIO_free};
-    const auto noPassword = [](char*, int, int, void*) { return -1; };
+    using namespace openssl;
+    const Bio input = readerOf(pem);
+    const Bio output = makeWriter();
     ERR_clear_error();
     while (const Certificate certificate{
-        PEM_read_bio_X509(input.get(), nullptr, noPassword, nullptr), X509_free})
+        PEM_read_bio_X509(input.get(), nullptr, neverPrompt, nullptr)})
         PEM_write_bio_X509(output.get(), certificate.get());
     const bool reachedEnd = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
     ERR_clear_error();
-
-    char* bytes = nullptr;
-    const long size = BIO_get_mem_data(output.get(), &bytes);
-    return reachedEnd && size > 0 ? std::string(bytes, static_cast<std::size_t>(size)) : "";
+    return reachedEnd ? std::string{writtenTo(output)} : "";
 }
 
 } // namespace

@@ -83,11 +83,9 @@ void addHost(X509& certificate, const std::string& host)
 
 std::string written(const auto& write)
 {
-    const Bio sink{BIO_new(BIO_s_mem())};
+    const Bio sink = makeWriter();
     require(write(sink.get()) == 1, "encode a certificate authority");
-    char* bytes = nullptr;
-    const auto size = static_cast<std::size_t>(BIO_get_mem_data(sink.get(), &bytes));
-    return {bytes, size};
+    return std::string{writtenTo(sink)};
 }
 
 } // namespace
