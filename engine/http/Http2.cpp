@@ -98,6 +98,8 @@ private:
         std::optional<Request> request;
         /// The peer's head has come, so further fields are trailers.
         bool headRead = false;
+        /// Of the outgoing body, which is emptied only once all of it has gone.
+        std::size_t sentBytes = 0;
         bool deferred = false;
         bool reset = false;
         std::string failure;
@@ -265,10 +267,12 @@ private:
             return NGHTTP2_ERR_DEFERRED;
         Transfer& transfer = *stream->transfer;
         auto& [responses, body, end] = transfer.out;
-        const std::size_t count = body.copy(reinterpret_cast<char*>(into), room);
-        body.erase(0, count);
-        if (!body.empty())
+        const std::size_t count = body.copy(reinterpret_cast<char*>(into), room, stream->sentBytes);
+        stream->sentBytes += count;
+        if (stream->sentBytes < body.size())
             return static_cast<ssize_t>(count);
+        body.clear();
+        stream->sentBytes = 0;
         if (count > 0) {
             transfer.drained = true;
             m_link.wake();
