@@ -47,8 +47,6 @@ std::optional<std::string> checkedAuthority(std::string_view authority, const En
     const bool hasPort = authority.ends_with(port);
     if (hasPort)
         authority.remove_suffix(port.size());
-    if (authority.starts_with('[') && authority.ends_with(']'))
-        authority = authority.substr(1, authority.size() - 2);
     if (!namesHost(authority, endpoint))
         return std::nullopt;
     return hasPort ? whole : whole.substr(0, colon);

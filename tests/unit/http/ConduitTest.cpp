@@ -217,8 +217,9 @@ private slots:
         QVERIFY(checkedAuthority("SHOP.test:443", shop) == "shop.test:443");
         QVERIFY(checkedAuthority("", {"shop.test", 8080}) == "shop.test:8080");
         QVERIFY(checkedAuthority("[2001:DB8:0::1]", {"2001:db8::1", 443}) == "[2001:db8::1]");
-        for (const char* other : {"shop.test:444", "shop.test:443:443", "shop.test@other.test",
-                                  "other.test@shop.test", "shop.test/x", "a.shop.test", ":443"})
+        for (const char* other :
+             {"shop.test:444", "shop.test:443:443", "shop.test@other.test", "other.test@shop.test",
+              "shop.test/x", "a.shop.test", ":443", "[shop.test]"})
             QVERIFY2(!checkedAuthority(other, shop), other);
     }
 
