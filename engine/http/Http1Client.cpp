@@ -71,7 +71,7 @@ private:
             m_link.reportMalformed(error.what());
             return false;
         }
-        if (transfer.deliver() >= Link::highWaterBytes)
+        if (transfer.deliver() >= Pipe::highWaterBytes)
             m_link.wake();
         try {
             write(call);
@@ -91,7 +91,7 @@ private:
         Transfer::Direction& in = call.transfer->in;
         if (in.end)
             return;
-        if (in.body.size() >= Link::highWaterBytes) {
+        if (in.body.size() >= Pipe::highWaterBytes) {
             m_link.awaitReader();
             return;
         }

@@ -16,12 +16,6 @@ namespace beast = boost::beast;
 using beast::error_code;
 using beast::string_view;
 
-void require(bool holds, const char* otherwise)
-{
-    if (!holds)
-        throw Error{ErrorCode::Protocol, otherwise};
-}
-
 struct Parts {
     std::string method;
     std::string target;
@@ -97,13 +91,13 @@ struct Http1Reader::State {
     {
         for (std::size_t end = 0; (end = input.find('\n', scanned)) < maxHeadBytes;) {
             const std::string_view line = input.substr(scanned, end - scanned);
-            require(line.ends_with('\r'), "a line ends without a carriage return");
-            require(line.front() != ' ' && line.front() != '\t', "a header is folded");
+            requireHttp(line.ends_with('\r'), "a line ends without a carriage return");
+            requireHttp(line.front() != ' ' && line.front() != '\t', "a header is folded");
             scanned = end + 1;
             if (line.size() == 1)
                 return std::exchange(scanned, 0);
         }
-        require(input.size() < maxHeadBytes, "the headers are longer than 64 KiB");
+        requireHttp(input.size() < maxHeadBytes, "the headers are longer than 64 KiB");
         return 0;
     }
 
@@ -115,8 +109,8 @@ struct Http1Reader::State {
             return false;
         auto& head = parser.emplace<Parser<isRequest>>(parts);
         head.skip(skipBody);
-        require(feed(head, {input.data(), size}) == size && head.is_header_done(),
-                "it is not valid HTTP");
+        requireHttp(feed(head, {input.data(), size}) == size && head.is_header_done(),
+                    "it is not valid HTTP");
         input.erase(0, size);
         head.eager(true);
         keepsAlive = head.keep_alive();
@@ -137,12 +131,12 @@ struct Http1Reader::State {
                 message.length = parseLength(field.value);
             } else if (field.is("transfer-encoding")) {
                 ++framings;
-                require(asciiLower(field.value) == "chunked" && parts.version == 11,
-                        "Transfer-Encoding is not plain chunked HTTP/1.1");
+                requireHttp(asciiLower(field.value) == "chunked" && parts.version == 11,
+                            "Transfer-Encoding is not plain chunked HTTP/1.1");
             }
             (isReserved(field) ? reserved : message.headers).push_back(std::move(field));
         }
-        require(framings <= 1, "the body's length is given twice");
+        requireHttp(framings <= 1, "the body's length is given twice");
         parts.fields = std::move(reserved);
     }
 
@@ -151,7 +145,7 @@ struct Http1Reader::State {
         if (!body.is_done() && !input.empty())
             input.erase(0, feed(body, input));
         if (!body.is_done()) {
-            require(input.size() < maxHeadBytes, "a chunk's header is longer than 64 KiB");
+            requireHttp(input.size() < maxHeadBytes, "a chunk's header is longer than 64 KiB");
             return std::nullopt;
         }
         requireSound(parts.fields);
@@ -186,8 +180,8 @@ std::optional<Request> Http1Reader::readRequest(std::string& input)
             request.webSocket = !isVersion10();
         }
     }
-    require(hosts == 1 ? !request.authority.empty() : hosts == 0 && isVersion10(),
-            "the request does not name exactly one host");
+    requireHttp(hosts == 1 ? !request.authority.empty() : hosts == 0 && isVersion10(),
+                "the request does not name exactly one host");
     requireSound(request);
     return request;
 }
@@ -205,7 +199,7 @@ std::optional<Response> Http1Reader::readResponse(std::string& input, bool toHea
         if (field.is("upgrade"))
             toWebSocket = asciiLower(field.value) == "websocket";
     }
-    require(response.status != 101 || toWebSocket, "it switches to another protocol");
+    requireHttp(response.status != 101 || toWebSocket, "it switches to another protocol");
     requireSound(response);
     return response;
 }

@@ -74,7 +74,7 @@ private:
             refuse(error.what());
             return false;
         }
-        if (transfer.deliver() >= Link::highWaterBytes)
+        if (transfer.deliver() >= Pipe::highWaterBytes)
             m_link.wake();
         try {
             write(transfer);
@@ -92,7 +92,7 @@ private:
     void read(Transfer& transfer)
     {
         Transfer::Direction& in = transfer.in;
-        if (!in.end && !m_current.mayUpgrade && in.body.size() < Link::highWaterBytes) {
+        if (!in.end && !m_current.mayUpgrade && in.body.size() < Pipe::highWaterBytes) {
             if (m_current.tunnel) {
                 in.body += std::exchange(m_link.input, {});
                 if (m_link.inputEnded())

@@ -17,7 +17,7 @@ Link::Link(Loop& loop, std::unique_ptr<Pipe> pipe, HttpConnection::Handlers itsH
 {
     const auto gather = [this](std::string_view bytes) {
         input += bytes;
-        m_pipe->setReading(input.size() < highWaterBytes);
+        m_pipe->setReading(input.size() < Pipe::highWaterBytes);
         wake();
     };
     const auto note = [this](bool& fact) {
@@ -55,7 +55,7 @@ void Link::reportMalformed(const std::string& what) const
 
 bool Link::hasRoom() const
 {
-    return m_gone || output.size() + m_pipe->queued() < highWaterBytes;
+    return m_gone || output.size() + m_pipe->queued() < Pipe::highWaterBytes;
 }
 
 void Link::takeTurn()
@@ -76,7 +76,7 @@ void Link::takeTurn()
         close();
     if (m_closing)
         input.clear();
-    m_pipe->setReading(input.size() < highWaterBytes);
+    m_pipe->setReading(input.size() < Pipe::highWaterBytes);
     if (wasClosing)
         windDown();
 }

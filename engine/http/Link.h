@@ -9,9 +9,6 @@ namespace cordon {
 /// has happened, sends that turn's output in one write, and closes without losing it.
 class Link {
 public:
-    /// Above this much in any one queue, whatever fills it waits.
-    static constexpr std::size_t highWaterBytes = 128 << 10;
-
     /// `turn` consumes `input` and adds to `output`. It runs once more after close(), or when the
     /// pipe has gone, to release the transfers.
     Link(Loop& loop, std::unique_ptr<Pipe> pipe, HttpConnection::Handlers itsHandlers,

@@ -16,12 +16,6 @@ constexpr std::array<std::string_view, 8> reservedNames{
     "connection", "content-length",   "host",    "http2-settings",
     "keep-alive", "proxy-connection", "upgrade", "transfer-encoding"};
 
-void require(bool holds, const char* otherwise)
-{
-    if (!holds)
-        throw Error{ErrorCode::Protocol, otherwise};
-}
-
 bool isVisible(unsigned char byte)
 {
     return byte > ' ' && byte != 0x7f;
@@ -42,6 +36,12 @@ bool staysOnItsLine(std::string_view text)
 }
 
 } // namespace
+
+void requireHttp(bool holds, const char* otherwise)
+{
+    if (!holds)
+        throw Error{ErrorCode::Protocol, otherwise};
+}
 
 bool Header::is(std::string_view lowerName) const
 {
@@ -67,34 +67,34 @@ bool isReserved(const Header& header)
 void requireSound(const Headers& headers)
 {
     for (const Header& header : headers) {
-        require(isToken(header.name), "a header's name is not valid");
-        require(!isReserved(header), "a header that frames the message is out of place");
-        require(staysOnItsLine(header.value), "a header holds a control character");
+        requireHttp(isToken(header.name), "a header's name is not valid");
+        requireHttp(!isReserved(header), "a header that frames the message is out of place");
+        requireHttp(staysOnItsLine(header.value), "a header holds a control character");
     }
 }
 
 void requireSound(const Request& request)
 {
-    require(isToken(request.method), "the method is not valid");
-    require(asciiLower(request.method) != "connect"
-                && (request.target.starts_with('/')
-                    || (request.target == "*" && request.method == "OPTIONS")),
-            "the request is meant for a proxy, or its path does not begin with a slash");
-    require(std::ranges::all_of(request.target, isVisible)
-                && request.target.find('#') == std::string::npos,
-            "the path holds a space, a control character or a #");
-    require(std::ranges::all_of(request.authority, isVisible), "the host is not valid");
-    require(!request.webSocket || (request.method == "GET" && !request.hasBody),
-            "a WebSocket must begin with a GET that has no body");
-    require(request.hasBody || request.length.value_or(0) == 0,
-            "a length is declared for a body that is not there");
+    requireHttp(isToken(request.method), "the method is not valid");
+    requireHttp(asciiLower(request.method) != "connect"
+                    && (request.target.starts_with('/')
+                        || (request.target == "*" && request.method == "OPTIONS")),
+                "the request is meant for a proxy, or its path does not begin with a slash");
+    requireHttp(std::ranges::all_of(request.target, isVisible)
+                    && request.target.find('#') == std::string::npos,
+                "the path holds a space, a control character or a #");
+    requireHttp(std::ranges::all_of(request.authority, isVisible), "the host is not valid");
+    requireHttp(!request.webSocket || (request.method == "GET" && !request.hasBody),
+                "a WebSocket must begin with a GET that has no body");
+    requireHttp(request.hasBody || request.length.value_or(0) == 0,
+                "a length is declared for a body that is not there");
     requireSound(request.headers);
 }
 
 void requireSound(const Response& response)
 {
-    require(response.status >= 100 && response.status <= 999 && staysOnItsLine(response.reason),
-            "the status is not valid");
+    requireHttp(response.status >= 100 && response.status <= 999 && staysOnItsLine(response.reason),
+                "the status is not valid");
     requireSound(response.headers);
 }
 
@@ -102,7 +102,7 @@ std::uint64_t parseLength(std::string_view text)
 {
     std::uint64_t length = 0;
     const auto [end, failure] = std::from_chars(text.begin(), text.end(), length);
-    require(failure == std::errc{} && end == text.end(), "Content-Length is not one number");
+    requireHttp(failure == std::errc{} && end == text.end(), "Content-Length is not one number");
     return length;
 }
 

@@ -58,6 +58,9 @@ struct Response : Message {
 /// Whether the name belongs to a connection or to framing, and so cannot be in Headers.
 [[nodiscard]] bool isReserved(const Header& header);
 
+/// Throws Protocol, with `otherwise` as its message.
+void requireHttp(bool holds, const char* otherwise);
+
 /// Each throws Protocol for what could be read in two ways, or would not stay on its line.
 void requireSound(const Headers& headers);
 void requireSound(const Request& request);

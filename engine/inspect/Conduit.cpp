@@ -2,6 +2,7 @@
 
 #include "engine/base/Text.h"
 #include "engine/inspect/Opening.h"
+#include "engine/tls/Alert.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,7 +10,6 @@
 namespace cordon {
 namespace {
 
-constexpr std::string_view accessDeniedAlert{"\x15\x03\x03\x00\x02\x02\x31", 7};
 constexpr std::size_t maxShownNameBytes = 255;
 
 std::string mismatch(const Endpoint& endpoint, const std::string& part, const std::string& name)

@@ -5,11 +5,6 @@
 #include <utility>
 
 namespace cordon {
-namespace {
-
-constexpr std::size_t highWaterBytes = 128 << 10;
-
-} // namespace
 
 void answerWith(Exchange& guest, int status, const std::string& words, bool onlyHead)
 {
@@ -155,9 +150,9 @@ void Relay::regulate()
     }
     if (isOver())
         return;
-    m_guest->setReading(!held && (!m_server || m_server->queued() < highWaterBytes));
+    m_guest->setReading(!held && (!m_server || m_server->queued() < Pipe::highWaterBytes));
     if (m_server)
-        m_server->setReading(m_guest->queued() < highWaterBytes);
+        m_server->setReading(m_guest->queued() < Pipe::highWaterBytes);
 }
 
 void Relay::askForBody()

@@ -11,7 +11,9 @@ namespace cordon {
 /// limit, and handlers run from the loop and may destroy the pipe.
 class Pipe {
 public:
-    /// All are needed.
+    /// Above this much in a queue, whatever fills it should wait.
+    static constexpr std::size_t highWaterBytes = 128 << 10;
+
     struct Handlers {
         std::function<void(std::string_view)> onData;
         /// The peer has finished writing.
@@ -23,7 +25,7 @@ public:
 
     virtual ~Pipe() = default;
 
-    /// May be called again, by the pipe's next owner.
+    /// Needs every handler. May be called again, by the pipe's next owner.
     virtual void start(Handlers handlers) = 0;
     virtual void setReading(bool reading) = 0;
     virtual void write(std::string_view bytes) = 0;

@@ -1,11 +1,6 @@
 #include "engine/io/PipeJoin.h"
 
 namespace cordon {
-namespace {
-
-constexpr std::size_t highWaterBytes = 128 << 10;
-
-} // namespace
 
 PipeJoin::PipeJoin(std::unique_ptr<Pipe> first, std::unique_ptr<Pipe> second, Callback onDone)
     : m_sides{{{std::move(first)}, {std::move(second)}}}, m_onDone{std::move(onDone)}
@@ -42,8 +37,8 @@ void PipeJoin::forward(Side& from, Side& to)
 void PipeJoin::update()
 {
     auto& [first, second] = m_sides;
-    first.pipe->setReading(second.pipe->queued() < highWaterBytes);
-    second.pipe->setReading(first.pipe->queued() < highWaterBytes);
+    first.pipe->setReading(second.pipe->queued() < Pipe::highWaterBytes);
+    second.pipe->setReading(first.pipe->queued() < Pipe::highWaterBytes);
     const auto flushed = [](const Side& side) { return side.closed || side.pipe->queued() == 0; };
     if (flushed(first) && flushed(second)
         && (first.closed || second.closed || (first.ended && second.ended)))

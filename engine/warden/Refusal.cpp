@@ -1,5 +1,6 @@
 #include "engine/warden/Refusal.h"
 
+#include "engine/tls/Alert.h"
 #include "engine/wire/Packet.h"
 
 #include <arpa/inet.h>
@@ -9,8 +10,6 @@
 
 namespace cordon {
 namespace {
-
-using namespace std::string_view_literals;
 
 std::string httpRefusal(const std::string& reason, bool blocked, bool withBody)
 {
@@ -45,7 +44,7 @@ std::string refusalFor(std::string_view opening, const std::string& reason, bool
     if (opening.starts_with("SSH-"))
         return sshRefusal(reason);
     if (opening.starts_with("\x16\x03") && blocked)
-        return std::string{"\x15\x03\x03\x00\x02\x02\x31"sv};
+        return std::string{accessDeniedAlert};
     return {};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/io/Pipe.h"
 #include "engine/io/Stream.h"
 #include "engine/wire/Packet.h"
 #include "engine/wire/Protocol.h"
@@ -14,15 +15,9 @@ class Mux;
 /// what was written has been sent. It must not outlive its Mux.
 class Channel {
 public:
-    struct Handlers {
-        /// An Error that it throws counts as the peer's breach of the protocol.
-        std::function<void(std::string_view)> onData;
-        /// The peer has finished writing.
-        Callback onEnd;
-        Callback onDrain;
-        /// The peer has closed the channel, and all that it wrote was delivered.
-        Callback onClosed;
-    };
+    /// Each may be empty. An Error that onData throws counts as the peer's breach of the protocol.
+    /// onClosed comes once all that the peer wrote was delivered.
+    using Handlers = Pipe::Handlers;
 
     Channel(Channel&& other) noexcept;
     Channel& operator=(Channel&&) = delete;

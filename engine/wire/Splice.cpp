@@ -4,11 +4,6 @@
 #include <netinet/tcp.h>
 
 namespace cordon {
-namespace {
-
-constexpr std::size_t highWaterBytes = 128 * 1024;
-
-} // namespace
 
 Splice::Splice(Loop& loop, Channel channel, Fd socket, Callback onDone)
     : m_channel{std::move(channel)}, m_socket{loop, std::move(socket)}, m_onDone{std::move(onDone)}
@@ -43,13 +38,13 @@ Splice::Splice(Loop& loop, Channel channel, Fd socket, Callback onDone)
 void Splice::hold(bool held)
 {
     m_held = held;
-    m_channel.setReading(!m_held && m_socket.queued() < highWaterBytes);
+    m_channel.setReading(!m_held && m_socket.queued() < Pipe::highWaterBytes);
 }
 
 void Splice::update()
 {
     hold(m_held);
-    m_socket.setReading(m_channel.queued() < highWaterBytes);
+    m_socket.setReading(m_channel.queued() < Pipe::highWaterBytes);
     const bool nothingToSend = m_channelEnded || m_socketBroken;
     if ((m_socketEnded && m_endsWithSocket)
         || (m_socket.queued() == 0 && (m_channelClosed || (m_socketEnded && nothingToSend))))

@@ -4,20 +4,11 @@
 
 #include "engine/base/Sockets.h"
 #include "engine/http/Http.h"
+#include "tests/support/Noise.h"
 
 #include <list>
-#include <random>
 
 namespace cordon::test {
-
-inline std::string noise(std::size_t size, unsigned seed)
-{
-    std::mt19937 random{seed};
-    std::string bytes(size, '\0');
-    for (char& byte : bytes)
-        byte = static_cast<char>(random());
-    return bytes;
-}
 
 struct Wire {
     Wire()

@@ -1,6 +1,7 @@
 #include "engine/wire/Mux.h"
 #include "engine/base/Files.h"
 #include "engine/base/Sockets.h"
+#include "tests/support/Noise.h"
 
 #include <QTest>
 
@@ -10,6 +11,7 @@
 #include <random>
 
 using namespace cordon;
+using namespace cordon::test;
 using namespace std::chrono_literals;
 
 namespace {
@@ -64,15 +66,6 @@ struct Link {
     End guest{loop, Mux::Side::Guest};
     int wire = -1;
 };
-
-std::string noise(std::size_t size, unsigned seed)
-{
-    std::mt19937 random{seed};
-    std::string bytes(size, '\0');
-    for (char& byte : bytes)
-        byte = static_cast<char>(random());
-    return bytes;
-}
 
 enum Frame : std::uint8_t { Hello = 1, Confirm, Open, Data, Finish, Close, Credit };
 
