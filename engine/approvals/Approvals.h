@@ -31,6 +31,11 @@ struct ApprovalRequest {
     Duration timeout = std::chrono::seconds{60};
     /// Text that is shown whole and covered by the hash, such as a diff.
     std::string detail;
+    /// Of a sensitive action, what follows "wants to": "push 3 commits to **main** of
+    /// **acme/shop**". Such a request shares its prompt with no other. Empty otherwise.
+    std::string summary;
+    /// Sentences that help to decide, such as whether the host is new.
+    std::vector<std::string> context;
 };
 
 /// Only the status Approved lets the action go on.

@@ -63,7 +63,13 @@ void Filter::hold(Wait wait)
 
 void Filter::resume()
 {
+    resumeAfter([] {});
+}
+
+void Filter::resumeAfter(const Callback& step)
+{
     m_wait.reset();
+    step();
     takeData(std::exchange(m_heldData, {}));
     if (auto trailers = std::exchange(m_heldEnd, {}))
         takeEnd(std::move(*trailers));

@@ -53,6 +53,8 @@ protected:
     /// Until resume(), no more of the request reaches this filter, and the guest soon has to wait.
     void hold(Wait wait);
     void resume();
+    /// Runs `step` first, which may hold the request anew.
+    void resumeAfter(const Callback& step);
     /// For a filter that needs the body before it passes the head: the client may be waiting to be
     /// asked for it.
     void askForBody();

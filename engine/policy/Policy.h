@@ -2,18 +2,13 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Time.h"
-#include "engine/policy/Endpoint.h"
+#include "engine/policy/Traffic.h"
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace cordon {
-
-enum class Verdict { Deny, Ask, Allow }; // Strictest first.
-
-/// "deny", "ask" or "allow".
-[[nodiscard]] std::string_view nameOf(Verdict verdict);
 
 struct NetworkRule {
     HostPattern pattern;
@@ -39,6 +34,7 @@ struct Policy {
         std::vector<HostPattern> internal;
         std::vector<Route> routes; ///< At most one for each `from`.
     } network;
+    Traffic traffic;
 
     /// Globs: `*`, `?` and `**`, in any letter case. One without a slash matches at any depth, one
     /// with a slash (perhaps a leading one) from the workspace's root. None ends in a slash.
@@ -52,6 +48,8 @@ struct Policy {
     /// The profile: guarded paths are locked, and deleting or changing the permissions of an
     /// existing file asks.
     bool strict = false;
+    /// The profile: only routes lead anywhere, and no other host asks.
+    bool offline = false;
     bool sudo = false;
 
     struct Limits {

@@ -10,6 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, homeOf, locked,
                                    watched, privatePaths, scratch, journal, mirror)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
                                    budgetFile, undoBytes, memoryBytes, cpus, environment, folder,
+                                   policy, authorityCertificate, authorityKey, placeholders,
                                    expiresAtMs)
 
 std::string encodePlan(const Plan& plan)

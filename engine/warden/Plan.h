@@ -53,6 +53,12 @@ struct Plan {
     /// For every command.
     std::map<std::string, std::string> environment;
     std::string folder;
+    /// As savePolicy() gives it. Empty for a MountServer, as are the next three.
+    std::string policy;
+    std::string authorityCertificate;
+    std::string authorityKey;
+    /// What the guest holds in place of each secret, by the secret's name.
+    std::map<std::string, std::string> placeholders;
     /// For a MountServer: when its time is up, in milliseconds since 1970, or 0 for never.
     std::int64_t expiresAtMs = 0;
 };
