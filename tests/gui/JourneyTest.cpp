@@ -106,7 +106,7 @@ private slots:
         const Outcome ended = finish(*run);
         QVERIFY2(ended.status == 0 && ended.out.contains("The task is done."), ended.all());
         QCOMPARE(readFile(engine.workspace("prices.txt")), "42 euros\n");
-        QCOMPARE(prices.requests(), QByteArrayList{"GET /today HTTP/1.1"});
+        QCOMPARE(prices.requests(), QByteArrayList{"GET /today"});
         QCOMPARE(prices.connections(), 1);
         QCOMPARE(engine.events("shop", "approval.request").size(), 1);
         QCOMPARE(engine.events("shop", "approval.approve").size(), 1);

@@ -1,3 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Network)
-cordon_library(test_support PUBLIC Qt6::Network Qt6::Test)
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+cordon_library(test_support PUBLIC Qt6::Network Qt6::Test
+               PRIVATE cordon_tls Boost::headers OpenSSL::SSL)
 add_dependencies(cordon_test_support cordon cordond cordon-warden cordon-guest)

@@ -1,31 +1,32 @@
 #pragma once
 
-#include <QTcpServer>
+#include "tests/support/WebServer.h"
 
 namespace cordon::test {
 
-/// An HTTP server on loopback that counts whatever reaches it. It answers a GET with `body`, and a
-/// POST with what was posted. It needs the event loop to run.
+/// A plain HTTP server on loopback that counts whatever reaches it. It answers a GET with `body`,
+/// and a POST with what was posted, and then closes the connection.
 class TestServer {
 public:
-    explicit TestServer(QByteArray body = "hello from the host\n");
+    explicit TestServer(const QByteArray& body = "hello from the host\n")
+        : m_web{{}, [body](const WebRequest& request, WebReply& reply) {
+                    reply.send(200, request.method == "POST" ? request.body : body,
+                               {{"Connection", "close"}});
+                }}
+    {
+    }
 
-    [[nodiscard]] quint16 port() const { return m_server.serverPort(); }
+    [[nodiscard]] quint16 port() const { return m_web.port(); }
     /// Even those that sent nothing.
-    [[nodiscard]] int connections() const { return m_connections; }
-    /// The first line of each request.
-    [[nodiscard]] const QByteArrayList& requests() const { return m_requests; }
+    [[nodiscard]] int connections() const { return m_web.connections(); }
+    /// "METHOD target" of each request.
+    [[nodiscard]] QByteArrayList requests() const { return m_web.lines(); }
 
     /// A line for a policy's [network.routes] that leads "name:80" here.
-    [[nodiscard]] QString route(const QString& name) const;
+    [[nodiscard]] QString route(const QString& name) const { return m_web.route(name, 80); }
 
 private:
-    void serve(QTcpSocket& client, QByteArray& received);
-
-    QByteArray m_body;
-    QByteArrayList m_requests;
-    int m_connections = 0;
-    QTcpServer m_server;
+    WebServer m_web;
 };
 
 } // namespace cordon::test
