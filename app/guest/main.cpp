@@ -1,4 +1,5 @@
 #include "engine/guest/Boot.h"
+#include "engine/guest/GitSsh.h"
 #include "engine/guest/GuestAgent.h"
 
 #include <sys/resource.h>
@@ -10,6 +11,10 @@ int main(int argc, char** argv)
 {
     using namespace cordon;
     using namespace cordon::guest;
+
+    // Not by returning: a thread may still be reading its input.
+    if (argc > 0 && std::string_view{argv[0]} == gitSshProgram)
+        _exit(runGitSsh({argv + 1, argv + argc}));
 
     // It signals every process and powers the machine off, so it must not run anywhere else.
     const std::string_view mode = argc > 1 ? argv[argc - 1] : "";

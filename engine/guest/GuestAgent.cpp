@@ -109,6 +109,8 @@ void GuestAgent::accept(ChannelKind kind, std::string_view header, Channel chann
             [this, place] { m_commands.erase(place); });
     } else if (kind == ChannelKind::Mount) {
         m_lateMounts.add(header, std::move(channel));
+    } else if (kind == ChannelKind::Inbound) {
+        m_network.admit(header, std::move(channel));
     }
 }
 

@@ -2,12 +2,15 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Json.h"
+#include "engine/base/Sockets.h"
+#include "engine/guest/ProcessLine.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <net/if.h>
 #include <net/route.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include <linux/if_tun.h>
 
@@ -74,6 +77,26 @@ Fd serve(int type, std::uint32_t address, std::uint16_t port)
     return server;
 }
 
+Fd openDoor(const Path& path)
+{
+    std::filesystem::create_directories(path.parent_path());
+    Fd door = listenUnix(path);
+    checked(chmod(path.c_str(), 0666), "open " + path.string());
+    return door;
+}
+
+std::string callerAt(const Fd& connection)
+{
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    try {
+        return processLine(peer.pid);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 } // namespace
 
 Network::Network(Loop& loop, Mux& link)
@@ -81,11 +104,24 @@ Network::Network(Loop& loop, Mux& link)
       m_dns{serve(SOCK_DGRAM, INADDR_LOOPBACK, 53)}, m_tunnelWatch{loop, m_tunnel.get()},
       m_dnsWatch{loop, m_dns.get()},
       m_listener{loop, serve(SOCK_STREAM, ownAddress, listenerPort),
-                 [this](Fd connection) { carry(std::move(connection)); }},
+                 [this](Fd connection) { reflect(std::move(connection)); }},
       m_reflector{listenerPort}, m_packet(tunnelMtu)
 {
     answerQuery();
     reflectPackets();
+    for (const Door& door : {sshAgentDoor, gitSshDoor}) {
+        m_doors.emplace_back(loop, openDoor(door.socket), [this, door](Fd connection) {
+            const std::string process = callerAt(connection);
+            carry(std::move(connection), door.host, 22, process, [] {});
+        });
+    }
+}
+
+void Network::admit(std::string_view header, Channel channel)
+{
+    const auto port = static_cast<std::uint16_t>(takeNumber(header));
+    const auto place = m_inbound.emplace(m_inbound.end());
+    place->emplace(m_loop, std::move(channel), port, [this, place] { m_inbound.erase(place); });
 }
 
 void Network::expect(std::uint32_t address, std::uint16_t port, std::string process)
@@ -122,7 +158,7 @@ void Network::reflectPackets()
     m_tunnelWatch.whenReadable([this] { reflectPackets(); });
 }
 
-void Network::carry(Fd connection)
+void Network::reflect(Fd connection)
 {
     sockaddr_in peer{};
     socklen_t size = sizeof peer;
@@ -132,13 +168,19 @@ void Network::carry(Fd connection)
     if (!flow)
         return;
     const auto caller = m_callers.find({flow->address, flow->port});
-    const Json header{{"host", m_standIns.hostFor(flow->address)},
-                      {"port", flow->port},
-                      {"process", caller != m_callers.end() ? caller->second : ""}};
+    carry(std::move(connection), m_standIns.hostFor(flow->address), flow->port,
+          caller != m_callers.end() ? caller->second : "",
+          [this, flowPort] { m_reflector.release(flowPort); });
+}
+
+void Network::carry(Fd connection, const std::string& host, std::uint16_t port,
+                    const std::string& process, Callback onDone)
+{
+    const Json header{{"host", host}, {"port", port}, {"process", process}};
     const auto place = m_connections.emplace(m_connections.end());
     place->emplace(m_loop, m_link.open(ChannelKind::Tcp, dumpJson(header)), std::move(connection),
-                   [this, place, flowPort] {
-                       m_reflector.release(flowPort);
+                   [this, place, onDone = std::move(onDone)] {
+                       onDone();
                        m_connections.erase(place);
                    });
 }

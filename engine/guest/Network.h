@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/guest/Inbound.h"
 #include "engine/guest/Reflector.h"
 #include "engine/guest/StandIns.h"
 #include "engine/io/Listener.h"
@@ -17,11 +18,15 @@ public:
 
     /// Notes who is about to connect, so that the host can show it.
     void expect(std::uint32_t address, std::uint16_t port, std::string process);
+    /// Takes a connection that the host accepted on a published port.
+    void admit(std::string_view header, Channel channel);
 
 private:
     void answerQuery();
     void reflectPackets();
-    void carry(Fd connection);
+    void reflect(Fd connection);
+    void carry(Fd connection, const std::string& host, std::uint16_t port,
+               const std::string& process, Callback onDone);
 
     Loop& m_loop;
     Mux& m_link;
@@ -35,6 +40,8 @@ private:
     std::vector<char> m_packet;
     std::map<std::pair<std::uint32_t, std::uint16_t>, std::string> m_callers;
     std::list<std::optional<Splice>> m_connections;
+    std::list<std::optional<Inbound>> m_inbound;
+    std::list<Listener> m_doors;
 };
 
 } // namespace cordon::guest

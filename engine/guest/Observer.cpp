@@ -5,6 +5,7 @@
 #include "engine/base/Text.h"
 #include "engine/guest/Network.h"
 #include "engine/guest/PrivateFolders.h"
+#include "engine/guest/ProcessLine.h"
 #include "engine/guest/SyscallFilter.h"
 
 #include <fcntl.h>
@@ -26,7 +27,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t maxCommandBytes = 4096;
 constexpr std::size_t maxArguments = 256;
-constexpr std::size_t maxProcessBytes = 300;
 constexpr std::size_t maxQueuedBytes = 256 * 1024;
 
 /// The process that made a call, while it waits.
@@ -66,11 +66,7 @@ public:
 
     [[nodiscard]] std::string description() const
     {
-        std::string line(maxProcessBytes, '\0');
-        const auto count =
-            ::read(openFile(proc() / "cmdline", O_RDONLY).get(), line.data(), line.size());
-        line.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-        return validUtf8(join(split(line, '\0'), " "));
+        return processLine(static_cast<int>(m_call.pid));
     }
 
 private:

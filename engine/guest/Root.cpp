@@ -40,6 +40,15 @@ void mountSystem(bool sudo)
     mountAt("overlay", newRoot, "overlay", sudo ? 0 : MS_NOSUID, options.c_str());
 }
 
+void addGitSsh()
+{
+    const Path place = newRoot / Path{gitSshProgram}.relative_path();
+    fs::create_directories(place.parent_path());
+    fs::remove(place);
+    writeFile(place, "");
+    checked(mount("/cordon-guest", place.c_str(), nullptr, MS_BIND, nullptr), "mount git's ssh");
+}
+
 /// A workspace may lie below a folder such as /root, which the agent could not enter.
 void makeReachable(const Path& mountPoint)
 {
@@ -68,6 +77,7 @@ void enterRoot(bool sudo)
     bind(home, guestHome);
     if (fs::exists(agentFolder))
         bind(agentFolder, "/opt/agent");
+    addGitSsh();
 
     checked(chdir(newRoot), "enter the new root");
     checked(mount(".", "/", nullptr, MS_MOVE, nullptr), "move the new root");

@@ -21,6 +21,8 @@ enum class ChannelKind : std::uint8_t {
     Reports,
     /// From the host, with a number and a place to mount it at. Carries FUSE messages.
     Mount,
+    /// From the host, with the number of a port on the guest's loopback. Carries the bytes.
+    Inbound,
 };
 
 enum class Control : std::uint8_t {
@@ -54,6 +56,27 @@ enum class Session : std::uint8_t {
     Status,
     Spawn = 100,
 };
+
+/// A Unix socket in the guest whose connections become Tcp channels to a service of the warden's.
+struct Door {
+    const char* socket;
+    const char* host;
+};
+constexpr Door sshAgentDoor{"/dev/cordon/ssh-agent", "ssh-agent.cordon.internal"};
+constexpr Door gitSshDoor{"/dev/cordon/git-ssh", "git-ssh.cordon.internal"};
+/// The guest agent's own program, under the name that makes git pass it OpenSSH's options.
+constexpr const char* gitSshProgram = "/usr/lib/cordon/ssh";
+
+/// The packets at gitSshDoor. The guest sends one Request and, once that is accepted, bare bytes.
+enum class GitSsh : std::uint8_t {
+    Request = 1, ///< GIT_PROTOCOL's value and ssh's arguments, with a zero byte between each two.
+    Declined,    ///< The guest is to run its own ssh.
+    Accepted,
+    Output,
+    Errors,
+    Exit, ///< With the status.
+};
+constexpr std::size_t maxGitSshRequestBytes = 4096;
 
 constexpr std::size_t maxInputPacketBytes = 32 * 1024;
 /// Input has a window of its own, so that a signal never waits behind input that nobody reads.
