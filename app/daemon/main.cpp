@@ -16,6 +16,7 @@
 #include "engine/sandbox/MountMethods.h"
 #include "engine/sandbox/SandboxMethods.h"
 #include "engine/sandbox/Sandboxes.h"
+#include "engine/secrets/SecretStore.h"
 #include "engine/undo/UndoMethods.h"
 
 #include <fcntl.h>
@@ -123,6 +124,7 @@ private:
     Container m_container;
     AuditLog m_audit{m_loop, m_paths};
     RuleStore m_rules{m_paths};
+    SecretStore m_secrets{m_loop, m_paths};
     Worker m_starter{m_loop, 4};
     Worker m_worker{m_loop, 4};
     ApiServer m_api{m_loop, m_paths.apiSocket()};
@@ -136,6 +138,7 @@ private:
                            m_approvals,
                            m_egress,
                            m_rules,
+                           m_secrets,
                            {{"microvm", &m_microVm}, {"container", &m_container}}},
                           m_api};
 };

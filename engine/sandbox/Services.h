@@ -12,6 +12,7 @@ class AuditLog;
 class Egress;
 class RuleStore;
 class Runtime;
+class SecretStore;
 
 /// What sandboxes need of the rest of the engine. All of it outlives them.
 struct SandboxServices {
@@ -25,6 +26,7 @@ struct SandboxServices {
     Approvals& approvals;
     Egress& egress;
     RuleStore& rules;
+    SecretStore& secrets;
     /// By tier.
     std::map<std::string, Runtime*> runtimes;
 };

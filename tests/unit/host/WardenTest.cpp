@@ -8,6 +8,7 @@
 #include "engine/network/Egress.h"
 #include "engine/policy/RuleStore.h"
 #include "engine/sandbox/WardenLink.h"
+#include "engine/secrets/SecretStore.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -21,10 +22,11 @@ struct Rig {
     Rig()
     {
         auto [wardenLink, guestLink] = makeSocketPair();
-        warden.emplace(
-            loop, Plan{.shares = {{.host = folder, .guest = {"/workspace"}, .writable = true}}},
-            Warden::Descriptors{listenUnix(folder / "warden.sock"), std::move(wardenLink),
-                                makePipe().first});
+        warden.emplace(loop,
+                       Plan{.shares = {{.host = folder, .guest = {"/workspace"}, .writable = true}},
+                            .policy = savePolicy({})},
+                       Warden::Descriptors{listenUnix(folder / "warden.sock"),
+                                           std::move(wardenLink), makePipe().first});
         guest.attach(std::move(guestLink));
     }
 
@@ -168,8 +170,10 @@ private slots:
         AuditLog log{loop, paths};
         RuleStore rules{paths};
         Approvals approvals{loop, log, paths};
+        SecretStore secrets{loop, paths};
         Egress egress{loop, log, approvals, rules};
-        SandboxServices services{loop, worker, worker, paths, log, approvals, egress, rules, {}};
+        SandboxServices services{loop,      worker, worker, paths,   log,
+                                 approvals, egress, rules,  secrets, {}};
         const SandboxRecord record{
             .id = "own", .arguments = {"sh"}, .policy = std::make_shared<Policy>(), .runs = 1};
         std::vector<std::string> recorded;
