@@ -85,6 +85,19 @@ void Filter::refuse(const std::string& why)
     m_relay->end(Outcome::Result::Refused, why);
 }
 
+void Filter::refuse(const std::string& why, Response response, std::string_view body)
+{
+    if (!m_relay->isOver() && m_relay->m_outcome.status == 0) {
+        m_relay->m_outcome.status = response.status;
+        response.hasBody = true;
+        response.length = body.size();
+        m_relay->m_guest->respond(std::move(response));
+        m_relay->m_guest->write(body);
+        m_relay->m_guest->finish();
+    }
+    refuse(why);
+}
+
 void Filter::attempt(const Callback& step)
 {
     m_relay->attempt(step);

@@ -60,6 +60,8 @@ protected:
     void askForBody();
     /// Ends the request. `why` is for the agent, which gets it as a 403 if it has no response yet.
     void refuse(const std::string& why);
+    /// The same, for a client that understands only an answer of its own protocol.
+    void refuse(const std::string& why, Response response, std::string_view body);
 
     /// For a callback that comes later. It does nothing once the request is over, and fails the
     /// request if it throws.

@@ -20,7 +20,7 @@ void PassageFilter::askUser(Question question, Callback onApproved)
                            if (consent.approved)
                                resumeAfter(onApproved);
                            else
-                               refuse(consent.refusal);
+                               onDenied(consent.refusal);
                        }));
 }
 

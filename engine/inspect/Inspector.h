@@ -45,6 +45,8 @@ protected:
     /// Holds the request. On a yes, `onApproved` runs and then the request resumes; otherwise it is
     /// refused. Adds the process, the host and the passage's doubts to the question.
     void askUser(Question question, Callback onApproved);
+    /// Runs in place of `onApproved`, with the request still held.
+    virtual void onDenied(const std::string& refusal) { refuse(refusal); }
 
 private:
     Overseer& m_overseer;
