@@ -84,6 +84,13 @@ Decision privateDenial(const std::string& reason)
             .remedy = "add it to network.internal, or give it a route"};
 }
 
+Decision offlineDenial(const std::string& reason)
+{
+    return {.verdict = Verdict::Deny,
+            .reason = "the profile is offline, and " + reason,
+            .remedy = "choose another profile, or give it a route to a local server"};
+}
+
 const Route* routeOf(const Policy& policy, const Endpoint& endpoint)
 {
     const auto found = std::ranges::find(policy.network.routes, endpoint, &Route::from);
@@ -130,6 +137,13 @@ Decision decide(const Policy& policy, const Endpoint& endpoint, const Circumstan
     const Route* route = routeOf(policy, endpoint);
     if (route && !route->byAdministrator)
         tighten(decision, administratorsLimit(policy, route->to));
+    if (policy.offline && decision.verdict != Verdict::Deny) {
+        const auto address = route ? IpAddress::parse(route->to.host) : std::nullopt;
+        if (!route)
+            decision = offlineDenial("it has no route");
+        else if (address && whyNotPublic(*address, circumstances.ownAddresses).empty())
+            decision = offlineDenial("its route leads to the internet");
+    }
     if (!route && decision.verdict != Verdict::Deny && !isInternal(policy, endpoint)) {
         const auto kind = whyPlainlyNotPublic(endpoint.host, circumstances.ownAddresses);
         if (!kind.empty())
@@ -144,6 +158,11 @@ std::optional<Decision> checkAddresses(const Policy& policy, const Endpoint& end
                                        std::span<const IpAddress> addresses,
                                        std::span<const IpAddress> ownAddresses)
 {
+    const auto isPublic = [&](const IpAddress& address) {
+        return whyNotPublic(address, ownAddresses).empty();
+    };
+    if (policy.offline && std::ranges::any_of(addresses, isPublic))
+        return offlineDenial("its route leads to the internet");
     const Route* route = routeOf(policy, endpoint);
     if (route && route->byAdministrator)
         return std::nullopt;

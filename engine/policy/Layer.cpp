@@ -1,12 +1,8 @@
 #include "engine/policy/Layer.h"
 
-#include "engine/base/Error.h"
-#include "engine/base/Spelling.h"
-#include "engine/base/Text.h"
+#include "engine/policy/Field.h"
 #include "engine/policy/Presets.h"
 #include "engine/policy/Syntax.h"
-
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <map>
@@ -16,156 +12,8 @@ namespace {
 
 constexpr std::int64_t policyVersion = 1;
 constexpr std::uint64_t minMemoryBytes = 64 << 20;
-constexpr std::size_t maxListItems = 10'000;
 constexpr std::int64_t maxCpus = 255;
 constexpr Duration maxApprovalTimeout = std::chrono::minutes{5};
-
-using Keys = std::vector<std::string>;
-
-/// The keys of each table.
-const std::map<std::string, Keys>& schema()
-{
-    static const std::map<std::string, Keys> tables{
-        {"", {"version", "profile", "presets", "network", "files", "secret", "guest", "limits"}},
-        {"network", {"allow", "ask", "deny", "internal", "extra_ca", "routes"}},
-        {"files", {"locked", "hidden", "private", "watched", "read_only"}},
-        {"secret", {"name", "hosts"}},
-        {"guest", {"sudo"}},
-        {"limits",
-         {"memory", "cpus", "ttl", "approval_timeout", "write_bytes", "undo_size", "undo_age"}}};
-    return tables;
-}
-
-std::string dotted(const std::string& table, const std::string& key)
-{
-    return table.empty() ? key : table + '.' + key;
-}
-
-std::string adviceFor(const std::string& table, const std::string& typed)
-{
-    const Keys& keys = schema().at(table);
-    Keys known = keys;
-    for (const auto& entry : schema())
-        std::ranges::copy(entry.second, std::back_inserter(known));
-    const auto meant = nearestWord(typed, known);
-    if (!meant)
-        return "the keys here are " + join(keys, ", ");
-    if (std::ranges::count(keys, *meant) > 0)
-        return "did you mean " + dotted(table, *meant) + '?';
-    const auto home = std::ranges::find_if(schema(), [&meant](const auto& entry) {
-        return std::ranges::count(entry.second, *meant) > 0;
-    });
-    return "did you mean " + *meant
-           + (home->first.empty() ? ", above the first table?" : ", under [" + home->first + "]?");
-}
-
-/// A value in a file. Every failure names the file, the line and the key.
-struct Field {
-    const toml::node* node;
-    const std::string* file;
-    std::string key;
-    std::string name; ///< The last part of `key`.
-
-    [[nodiscard]] std::string line() const
-    {
-        return *file + ':' + std::to_string(node->source().begin.line);
-    }
-    [[nodiscard]] std::string place() const
-    {
-        return line() + ": " + printable(key.substr(0, 200));
-    }
-    [[noreturn]] void fail(const std::string& problem) const
-    {
-        throw Error{ErrorCode::Policy, place() + ": " + problem};
-    }
-
-    template <typename Value>
-    [[nodiscard]] Value as(const std::string& expected) const
-    {
-        auto value = node->value_exact<Value>();
-        if (!value)
-            fail("expected " + expected);
-        return std::move(*value);
-    }
-
-    [[nodiscard]] Setting<bool> flag() const
-    {
-        return {as<bool>("true or false, without quotes"), place()};
-    }
-
-    /// What `convert` makes of the value, whose failures are this field's.
-    template <typename Convert>
-    [[nodiscard]] auto read(Convert convert, const std::string& example) const
-    {
-        const std::string text = trimmed(as<std::string>("text in quotes, such as " + example));
-        return attempt([&] { return convert(text); });
-    }
-
-    template <typename Step>
-    [[nodiscard]] auto attempt(Step step) const
-    {
-        try {
-            return step();
-        } catch (const Error& error) {
-            fail(error.what());
-        }
-    }
-
-    /// A size in quotes, or a plain number of bytes.
-    [[nodiscard]] Setting<std::uint64_t> size() const
-    {
-        if (const auto bytes = node->value_exact<std::int64_t>())
-            return {attempt([&] { return parseByteSize(std::to_string(*bytes)); }), place()};
-        return {read(parseByteSize, R"("2GiB")"), place()};
-    }
-
-    [[nodiscard]] std::vector<Field> items(const std::string& expected) const
-    {
-        if (!node->is_array())
-            fail("expected " + expected);
-        if (node->as_array()->size() > maxListItems)
-            fail("has more than " + std::to_string(maxListItems) + " entries");
-        std::vector<Field> fields;
-        for (const toml::node& item : *node->as_array())
-            fields.push_back({&item, file, key, name});
-        return fields;
-    }
-
-    /// Calls `add` with each item and what `convert` makes of it.
-    template <typename Convert, typename Add>
-    void readEach(Convert convert, const std::string& example, Add add) const
-    {
-        for (const Field& item : items("a list, such as [" + example + ']'))
-            add(item, item.read(convert, example));
-    }
-
-    /// In the order of the file, so that the first fault is the one reported.
-    [[nodiscard]] std::vector<Field> entries() const
-    {
-        if (!node->is_table())
-            fail("expected a table: [" + key + ']');
-        std::vector<Field> fields;
-        for (const auto& [word, value] : *node->as_table()) {
-            const std::string member{word.str()};
-            fields.push_back({&value, file, dotted(key, member), member});
-        }
-        std::ranges::stable_sort(
-            fields, {}, [](const Field& field) { return field.node->source().begin.line; });
-        return fields;
-    }
-
-    [[nodiscard]] std::vector<Field> members() const
-    {
-        auto fields = entries();
-        for (const Field& field : fields) {
-            if (std::ranges::count(schema().at(key), field.name) == 0)
-                field.fail("unknown key; " + adviceFor(key, field.name));
-        }
-        return fields;
-    }
-};
-
-constexpr auto hostExample = R"("example.com")";
 
 void readRules(const Field& list, Verdict verdict, Layer& layer)
 {
@@ -180,7 +28,7 @@ void readRoutes(const Field& table, Layer& layer)
     for (const Field& entry : table.entries()) {
         if (entry.node->is_table())
             entry.fail(R"(put the name in quotes: "model.test:80" = "127.0.0.1:11434")");
-        if (std::ranges::count(schema().at("network"), entry.name) > 0)
+        if (isKeyOf("network", entry.name))
             entry.fail("this key belongs under [network], above [network.routes]");
         const Endpoint from = entry.attempt([&] { return parseEndpoint(trimmed(entry.name)); });
         const Endpoint to = entry.read(parseEndpoint, R"("127.0.0.1:11434")");
@@ -210,10 +58,10 @@ void readNetwork(const Field& table, Layer& layer)
             readRoutes(field, layer);
         } else if (field.name == "extra_ca") {
             layer.extraCa = {field.read(checkedPath, R"("company.pem")"), field.place()};
+        } else if (field.name == "internal") {
+            layer.internal = field.hosts();
         } else {
-            field.readEach(HostPattern::parse, hostExample, [&](const Field&, HostPattern pattern) {
-                layer.internal.push_back(std::move(pattern));
-            });
+            readTrafficKey(field, layer);
         }
     }
 }
@@ -237,39 +85,36 @@ void readFiles(const Field& table, Layer& layer)
     }
 }
 
-bool isStrict(const std::string& profile)
+/// "strict" and "offline" add up, in a list or over layers. "balanced" is neither.
+void readProfile(const Field& field, Layer& layer)
 {
-    const std::string name = asciiLower(profile);
-    if (name != "balanced" && name != "strict")
-        throw Error{ErrorCode::InvalidInput, R"(expected "balanced" or "strict")"};
-    return name == "strict";
-}
-
-std::string checkedVariable(const std::string& name)
-{
-    const std::string lower = asciiLower(name);
-    if (lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") != std::string::npos
-        || lower.empty() || lower.find_first_of("0123456789") == 0)
-        throw Error{ErrorCode::InvalidInput, "expected a variable's name: letters, digits and _"};
-    return name;
-}
-
-void readSecrets(const Field& list, Layer& layer)
-{
-    for (const Field& secret : list.items("tables in double brackets: [[secret]]")) {
-        std::string name;
-        std::size_t hosts = 0;
-        for (const Field& field : secret.members()) {
-            if (field.name == "name")
-                name = field.read(checkedVariable, R"("GITHUB_TOKEN")");
-            else
-                field.readEach(HostPattern::parse, hostExample, [&hosts](auto&&...) { ++hosts; });
-        }
-        if (name.empty() || hosts == 0)
-            secret.fail("needs a name, and at least one of hosts");
-        layer.unsupported.push_back(secret.place() + ": this release cannot keep " + name
-                                    + " out of the guest");
+    for (const Field& item : field.node->is_array() ? field.items("a list") : std::vector{field}) {
+        const std::string name = item.read(asciiLower, R"("strict")");
+        if (name == "strict" || name == "offline")
+            (name == "strict" ? layer.strict : layer.offline) = {true, field.place()};
+        else if (name == "balanced" && !field.node->is_array())
+            layer.strict = layer.offline = {false, field.place()};
+        else
+            item.fail(R"(expected "balanced" or "strict" or "offline", or ["strict", "offline"])");
     }
+}
+
+Setting<std::uint64_t> readRate(const Field& field)
+{
+    const auto perSecond = [](const std::string& text) {
+        return parseByteSize(text.ends_with("/s") ? text.substr(0, text.size() - 2) : text);
+    };
+    if (field.node->is_integer())
+        return field.size();
+    return {field.read(perSecond, R"("10MB")"), field.place()};
+}
+
+Setting<std::uint64_t> readCount(const Field& field)
+{
+    const auto count = field.as<std::int64_t>("a whole number without quotes, such as 2_000_000");
+    if (count < 0)
+        field.fail("must not be negative; 0 is no limit");
+    return {static_cast<std::uint64_t>(count), field.place()};
 }
 
 void readLimits(const Field& table, Layer& layer)
@@ -283,14 +128,18 @@ void readLimits(const Field& table, Layer& layer)
             layer.cpus = {field.attempt([cpus] { return checkedCpus(cpus); }), field.place()};
         } else if (field.name == "write_bytes") {
             layer.writeBytes = field.size();
+        } else if (field.name == "sent_bytes") {
+            layer.sentBytes = field.size();
+        } else if (field.name == "bandwidth") {
+            layer.bytesPerSecond = readRate(field);
+        } else if (field.name == "tokens_per_day") {
+            layer.tokensPerDay = readCount(field);
         } else if (field.name == "undo_size") {
             layer.undoBytes = field.size();
             if (layer.undoBytes->value == 0)
                 field.fail("must be more than zero");
         } else {
-            const Duration time = field.read(parseDuration, R"("60s")");
-            if (time <= Duration::zero())
-                field.fail("must be more than zero");
+            const Duration time = field.time();
             if (field.name == "approval_timeout" && time > maxApprovalTimeout)
                 field.fail("must be at most " + formatDuration(maxApprovalTimeout));
             auto& other = field.name == "undo_age" ? layer.undoAge : layer.approvalTimeout;
@@ -325,18 +174,18 @@ void readRoot(const Field& root, Layer& layer)
                 layer.presets.push_back({std::move(name), item.place()});
             });
         } else if (field.name == "profile") {
-            layer.strict = {field.read(isStrict, R"("strict")"), field.place()};
+            readProfile(field, layer);
         } else if (field.name == "network") {
             readNetwork(field, layer);
         } else if (field.name == "files") {
             readFiles(field, layer);
-        } else if (field.name == "secret") {
-            readSecrets(field, layer);
         } else if (field.name == "limits") {
             readLimits(field, layer);
         } else if (field.name == "guest") {
             for (const Field& sudo : field.members())
                 layer.sudo = sudo.flag();
+        } else if (field.name != "version") {
+            readTrafficKey(field, layer);
         }
     }
 }

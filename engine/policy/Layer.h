@@ -24,7 +24,7 @@ struct Layer {
     std::optional<Setting<Path>> extraCa;
     std::vector<std::string> locked, hidden, watched, privatePaths;
     std::optional<Setting<bool>> readOnly;
-    std::optional<Setting<bool>> strict;
+    std::optional<Setting<bool>> strict, offline;
     std::optional<Setting<bool>> sudo;
     std::optional<Setting<std::uint64_t>> memoryBytes;
     std::optional<Setting<unsigned>> cpus;
@@ -33,11 +33,27 @@ struct Layer {
     std::optional<Setting<std::uint64_t>> writeBytes;
     std::optional<Setting<std::uint64_t>> undoBytes;
     std::optional<Setting<Duration>> undoAge;
+    /// Only its lists. The single values follow.
+    Traffic traffic;
+    std::optional<Setting<Proxy>> proxy; ///< Only its endpoint and user.
+    std::optional<Setting<std::string>> proxyPassword;
+    std::vector<HostPattern> noProxy;
+    std::optional<Setting<Webhook>> webhook;
+    std::optional<Setting<ScanAction>> scanKeys, scanTokens, scanPersonal;
+    std::optional<Setting<std::uint64_t>> sentBytes, bytesPerSecond, tokensPerDay;
     std::vector<std::string> warnings;
-    std::vector<std::string> unsupported;
     /// Presets only: a command that prints the URLs of the user's package mirrors.
     std::vector<std::string> mirrorCommand;
 };
+
+template <typename Item>
+void append(std::vector<Item>& list, const std::vector<Item>& more)
+{
+    list.insert(list.end(), more.begin(), more.end());
+}
+
+/// As a policy spells it.
+[[nodiscard]] std::string_view nameOf(ScanAction action);
 
 enum class LayerKind { File, Preset };
 

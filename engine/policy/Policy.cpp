@@ -4,20 +4,12 @@
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
+#include "engine/policy/TrafficSnapshot.h"
 
 namespace cordon {
 namespace {
 
-constexpr int snapshotVersion = 2;
-
-Verdict verdictNamed(const std::string& name)
-{
-    for (const Verdict verdict : {Verdict::Deny, Verdict::Ask, Verdict::Allow}) {
-        if (nameOf(verdict) == name)
-            return verdict;
-    }
-    throw Error{ErrorCode::Storage, "unknown verdict"};
-}
+constexpr int snapshotVersion = 3;
 
 Json networkJson(const Policy::Network& network)
 {
@@ -72,6 +64,8 @@ Json policyJson(const Policy& policy)
             {"private", policy.files.privatePaths},
             {"read_only", policy.files.readOnly},
             {"strict", policy.strict},
+            {"offline", policy.offline},
+            {"traffic", trafficJson(policy.traffic)},
             {"write_bytes", policy.limits.writeBytes},
             {"undo_bytes", policy.limits.undoBytes},
             {"undo_age_ms", policy.limits.undoAge.count()},
@@ -112,6 +106,10 @@ Policy policyFrom(const Json& json)
     json.at("write_bytes").get_to(policy.limits.writeBytes);
     json.at("undo_bytes").get_to(policy.limits.undoBytes);
     policy.limits.undoAge = Duration{json.at("undo_age_ms").get<Duration::rep>()};
+    if (json.at("version") == 2)
+        return policy;
+    json.at("offline").get_to(policy.offline);
+    policy.traffic = trafficFrom(json.at("traffic"));
     return policy;
 }
 
@@ -147,7 +145,7 @@ Policy restorePolicy(std::string_view snapshot)
     try {
         const Json json = parseJson(snapshot);
         version = json.at("version");
-        if (version == 1 || version == snapshotVersion)
+        if (version == 1 || version == 2 || version == snapshotVersion)
             return policyFrom(json);
     } catch (const std::exception& error) {
         throw Error{ErrorCode::Storage, std::string{"a stored policy is damaged: "} + error.what()};

@@ -96,6 +96,14 @@ Layer loadPreset(const std::string& name)
         rule.origin = "the preset " + name;
         rule.weak = rule.verdict == Verdict::Deny;
     }
+    for (RequestRule& rule : preset.traffic.requests) {
+        rule.origin = "the preset " + name;
+        rule.weak = true;
+    }
+    for (SecretBinding& secret : preset.traffic.secrets) {
+        secret.origin = "the preset " + name;
+        secret.optional = true;
+    }
     return preset;
 }
 
