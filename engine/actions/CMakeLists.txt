@@ -1,0 +1,3 @@
+find_package(OpenSSL 3 REQUIRED)
+find_package(ZLIB REQUIRED)
+cordon_library(actions PUBLIC cordon_inspect PRIVATE cordon_crypto cordon_files OpenSSL::Crypto ZLIB::ZLIB)
