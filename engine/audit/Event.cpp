@@ -14,7 +14,7 @@ std::string_view nameOf(Source source)
 
 std::string_view nameOf(Violation violation)
 {
-    constexpr std::array names{"", "egress", "file_write", "config_tamper", "protocol"};
+    constexpr std::array names{"", "egress", "file_write", "config_tamper", "protocol", "command"};
     return names.at(static_cast<std::size_t>(violation));
 }
 

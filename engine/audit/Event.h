@@ -28,7 +28,7 @@ struct Subject {
 };
 
 enum class Source { Agent, User, System };
-enum class Violation { None, Egress, FileWrite, ConfigTamper, Protocol };
+enum class Violation { None, Egress, FileWrite, ConfigTamper, Protocol, Command };
 enum class ApprovalStatus { NotRequired, Approved, Denied, Expired };
 enum class ResultStatus { Success, Denied, Failed };
 

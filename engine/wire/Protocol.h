@@ -38,7 +38,15 @@ enum class Control : std::uint8_t {
 };
 
 /// What only the guest can see, as JSON. Recorded as its claim.
-enum class Report : std::uint8_t { Exec = 1, SystemWrite };
+enum class Report : std::uint8_t {
+    Exec = 1,
+    SystemWrite,
+    Command,     ///< An exec that waits for a CommandAnswer.
+    CommandGone, ///< Not JSON: the number of one whose process was killed.
+};
+
+/// From the host, on the Reports channel, with the command's number. Refuse adds a line to print.
+enum class CommandAnswer : std::uint8_t { Start = 1, Refuse };
 
 /// The numbers up to Status are part of the API.
 enum class Session : std::uint8_t {
@@ -83,6 +91,7 @@ constexpr std::size_t maxInputPacketBytes = 32 * 1024;
 constexpr std::size_t inputWindowBytes = 256 * 1024;
 constexpr std::size_t maxSessionPacketBytes = 128 * 1024;
 constexpr std::size_t maxReportBytes = 64 * 1024;
+constexpr std::size_t maxCommandReportBytes = 256 * 1024;
 /// For Bind and Spawn, which come from the host.
 constexpr std::size_t maxSetupPacketBytes = 8 << 20;
 
