@@ -1,6 +1,6 @@
 #pragma once
 
-// For the files that read a policy's TOML, and no others.
+// For the files that read the TOML of a policy or of an agent's profile, and no others.
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
@@ -75,6 +75,11 @@ struct Field {
     /// The same, but fails for a key that this table does not have.
     [[nodiscard]] std::vector<Field> members() const;
 };
+
+/// `name` stands for the text in messages. Throws Error{Policy}.
+[[nodiscard]] toml::table parseDocument(std::string_view text, const std::string& name);
+/// False if it names none. Throws Error{Policy} for any but 1.
+[[nodiscard]] bool hasKnownVersion(const toml::table& root, const std::string& name);
 
 [[nodiscard]] bool isKeyOf(const std::string& table, const std::string& key);
 

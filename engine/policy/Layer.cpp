@@ -151,18 +151,11 @@ void readLimits(const Field& table, Layer& layer)
 /// First of all, since a newer version's keys would otherwise be reported as slips.
 void readVersion(const toml::table& root, const std::string& name, Layer& layer)
 {
-    if (!root.contains("version")) {
+    if (!hasKnownVersion(root, name)) {
         layer.warnings.push_back(name
                                  + (root.empty()
                                         ? " is empty, so it adds nothing"
                                         : " names no version; start it with `version = 1`"));
-        return;
-    }
-    const Field field{root.get("version"), &name, "version"};
-    const auto version = field.as<std::int64_t>("the number 1, without quotes");
-    if (version != policyVersion) {
-        field.fail("this Cordon reads version 1, not " + std::to_string(version)
-                   + (version > policyVersion ? "; upgrade Cordon" : ""));
     }
 }
 
@@ -200,7 +193,9 @@ std::string keyOnLine(std::string_view text, std::size_t line)
     return equals > 0 && equals < 60 ? printable(trimmed(text.substr(0, equals))) + ": " : "";
 }
 
-toml::table parseToml(std::string_view text, const std::string& name)
+} // namespace
+
+toml::table parseDocument(std::string_view text, const std::string& name)
 {
     const auto failure = [&name](std::size_t line, const std::string& problem) {
         return Error{ErrorCode::Policy, name + ':' + std::to_string(line) + ": " + problem};
@@ -218,11 +213,22 @@ toml::table parseToml(std::string_view text, const std::string& name)
     }
 }
 
-} // namespace
+bool hasKnownVersion(const toml::table& root, const std::string& name)
+{
+    if (!root.contains("version"))
+        return false;
+    const Field field{root.get("version"), &name, "version"};
+    const auto version = field.as<std::int64_t>("the number 1, without quotes");
+    if (version != policyVersion) {
+        field.fail("this Cordon reads version 1, not " + std::to_string(version)
+                   + (version > policyVersion ? "; upgrade Cordon" : ""));
+    }
+    return true;
+}
 
 Layer parseLayer(std::string_view text, const std::string& name, LayerKind kind)
 {
-    toml::table root = parseToml(text, name);
+    toml::table root = parseDocument(text, name);
     Layer layer;
     readVersion(root, name, layer);
     if (kind == LayerKind::Preset && root.contains("mirrors_from")) {

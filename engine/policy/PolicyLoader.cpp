@@ -48,6 +48,8 @@ Layer flagsLayer(const PolicySources& sources)
         layer.memoryBytes = {checkedMemory(*sources.memoryBytes), "--memory"};
     if (sources.cpus)
         layer.cpus = {checkedCpus(*sources.cpus), "--cpus"};
+    layer.rules = sources.agentRules;
+    layer.traffic.secrets = sources.agentSecrets;
     for (const std::string& name : sources.agentPresets)
         layer.presets.push_back({name});
     return layer;

@@ -17,6 +17,9 @@ struct PolicySources {
     std::optional<std::uint64_t> memoryBytes;
     std::optional<unsigned> cpus;
     Path administratorFile = "/etc/cordon/policy.toml";
+    /// From an agent's profile, beside its presets.
+    std::vector<NetworkRule> agentRules;
+    std::vector<SecretBinding> agentSecrets;
 };
 
 [[nodiscard]] Policy loadPolicy(const Paths& paths, const PolicySources& sources);
