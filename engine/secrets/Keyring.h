@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/secrets/SecretValue.h"
+#include "engine/base/SecretValue.h"
 
 #include <memory>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/base/SecretValue.h"
 #include "engine/base/Time.h"
-#include "engine/secrets/SecretValue.h"
 
 #include <atomic>
 #include <vector>

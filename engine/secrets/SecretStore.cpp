@@ -1,6 +1,7 @@
 #include "engine/secrets/SecretStore.h"
 
 #include "engine/policy/Traffic.h"
+#include "engine/secrets/SecretAccess.h"
 #include "engine/secrets/SecretCommand.h"
 #include "engine/secrets/Vault.h"
 
@@ -27,7 +28,8 @@ public:
     };
 
     State(Loop& ownLoop, const Paths& paths, Clock ownClock)
-        : loop{ownLoop}, clock{std::move(ownClock)}, vault{paths.data / "secrets"}
+        : loop{ownLoop}, clock{std::move(ownClock)}, vault{paths.data / "secrets"},
+          access{paths.data / "secrets" / "access.json", clock}
     {
     }
     ~State() { stopping = true; }
@@ -79,6 +81,7 @@ public:
     Loop& loop;
     Clock clock;
     Vault vault;
+    SecretAccess access;
     std::map<Source, std::shared_ptr<Reading>> readings;
     std::vector<std::function<void(const std::string&)>> listeners;
     std::atomic<bool> stopping = false;
@@ -151,6 +154,11 @@ void SecretStore::remove(const std::string& name, Changed done)
 void SecretStore::onChanged(std::function<void(const std::string&)> listener)
 {
     m_state->listeners.push_back(std::move(listener));
+}
+
+SecretAccess& SecretStore::access()
+{
+    return m_state->access;
 }
 
 } // namespace cordon

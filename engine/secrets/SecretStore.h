@@ -1,13 +1,14 @@
 #pragma once
 
 #include "engine/base/Paths.h"
+#include "engine/base/SecretValue.h"
 #include "engine/io/Loop.h"
-#include "engine/secrets/SecretValue.h"
 
 #include <vector>
 
 namespace cordon {
 
+class SecretAccess;
 struct SecretBinding;
 
 struct StoredSecret {
@@ -45,8 +46,10 @@ public:
     void set(const std::string& name, SecretValue value, Changed done);
     /// Also forgets what commands gave for the name. One that is not stored is no failure.
     void remove(const std::string& name, Changed done);
-    /// Runs after each set() and remove(), before its `done`. It must outlive the store's loop.
+    /// Runs after each set() and remove(), before its `done`.
     void onChanged(std::function<void(const std::string& name)> listener);
+
+    [[nodiscard]] SecretAccess& access();
 
 private:
     class State;

@@ -1,4 +1,4 @@
-#include "engine/secrets/SecretValue.h"
+#include "engine/base/SecretValue.h"
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"

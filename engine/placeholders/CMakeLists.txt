@@ -1,0 +1,1 @@
+cordon_library(placeholders PUBLIC cordon_inspect PRIVATE cordon_crypto)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/placeholders/Masker.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace cordon {
+
+/// Masks the messages in a server's WebSocket frames (RFC 6455), and frames them anew.
+class FrameMasker {
+public:
+    /// A longer frame goes on in fragments.
+    static constexpr std::size_t maxFrameBytes = 256 << 10;
+
+    explicit FrameMasker(Masker masker) : m_masker{std::move(masker)} {}
+
+    /// The frames that are ready. Throws Protocol for one that cannot be read, as if compressed.
+    [[nodiscard]] std::string take(std::string_view bytes);
+
+private:
+    /// Returns whether the head is whole.
+    bool readHead(std::string_view& bytes);
+    void emit(std::string& output);
+
+    Masker m_masker;
+    std::string m_head;
+    /// Of the frame's payload, once its head is read.
+    std::optional<std::uint64_t> m_left;
+    std::uint8_t m_opcode = 0;
+    bool m_final = false;
+    std::string m_payload;
+};
+
+} // namespace cordon
