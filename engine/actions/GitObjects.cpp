@@ -215,7 +215,7 @@ std::string GitObjects::readAt(const Fd& file, std::uint64_t offset, std::size_t
 
 std::string GitObjects::inflateAt(const Fd& file, std::uint64_t offset)
 {
-    Inflater inflater;
+    GitInflater inflater;
     std::string content;
     while (!inflater.ended()) {
         const std::string bytes = readAt(file, offset, 1024);

@@ -3,7 +3,7 @@
 // The parts of git's pack format that both a push and a pack on disk need. Each throws Protocol
 // for what is damaged or too large.
 
-#include "engine/actions/Inflater.h"
+#include "engine/actions/GitInflater.h"
 
 #include <cstdint>
 #include <optional>
@@ -52,7 +52,7 @@ private:
     std::uint64_t m_keptBytes = 0;
     std::optional<std::uint64_t> m_count;
     std::optional<PackEntry> m_entry;
-    std::optional<Inflater> m_inflater;
+    std::optional<GitInflater> m_inflater;
 };
 
 } // namespace cordon

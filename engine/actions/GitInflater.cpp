@@ -1,4 +1,4 @@
-#include "engine/actions/Inflater.h"
+#include "engine/actions/GitInflater.h"
 
 #include "engine/base/Error.h"
 
@@ -9,24 +9,23 @@
 
 namespace cordon {
 
-struct Inflater::State {
+struct GitInflater::State {
     z_stream stream{};
     std::array<char, 16 << 10> piece{};
 };
 
-Inflater::Inflater() : m_state{std::make_unique<State>()}
+GitInflater::GitInflater() : m_state{std::make_unique<State>()}
 {
-    constexpr int eitherHeader = 32;
-    if (inflateInit2(&m_state->stream, MAX_WBITS + eitherHeader) != Z_OK)
+    if (inflateInit(&m_state->stream) != Z_OK)
         throw Error{ErrorCode::System, "cannot start to decompress"};
 }
 
-Inflater::~Inflater()
+GitInflater::~GitInflater()
 {
     inflateEnd(&m_state->stream);
 }
 
-std::string_view Inflater::next(std::string_view& input)
+std::string_view GitInflater::next(std::string_view& input)
 {
     if (m_ended)
         return {};

@@ -5,11 +5,11 @@
 
 namespace cordon {
 
-/// Decompresses one zlib or gzip stream, a small piece at a time.
-class Inflater {
+/// Decompresses one git object. Unlike a body, that ends where only the decompressor can tell.
+class GitInflater {
 public:
-    Inflater();
-    ~Inflater();
+    GitInflater();
+    ~GitInflater();
 
     /// Takes what it needs from the front of `input`. The piece is valid until the next call, and
     /// empty once the stream has ended or more input is needed. Throws Protocol.
