@@ -30,6 +30,8 @@ std::string installState(const Json& agent)
 {
     if (agent.at("problem").is_string())
         return agent.at("problem");
+    if (agent.contains("source") && agent["source"].is_null())
+        return "nothing to install";
     return agent.at("installed").is_string() ? agent.at("installed").get<std::string>()
                                              : "on first use";
 }

@@ -1,8 +1,7 @@
 #include "engine/agents/Agents.h"
 
+#include "engine/agents/Sources.h"
 #include "engine/base/Error.h"
-#include "engine/base/Json.h"
-#include "engine/base/Resources.h"
 #include "engine/base/Text.h"
 #include "engine/image/Shelf.h"
 #include "engine/image/Tools.h"
@@ -11,56 +10,38 @@ namespace cordon {
 namespace {
 
 namespace fs = std::filesystem;
+using Registry = AgentPackage::Registry;
 
 constexpr auto diskName = "agent.erofs";
-
-AgentProfile readProfile(const std::string& resourceName)
-{
-    const Json data = parseJson(resource(resourceName));
-    return {.name = Path{resourceName}.stem(),
-            .title = data.at("title"),
-            .presets = data.at("presets"),
-            .environment = data.at("environment"),
-            .arguments = data.at("arguments"),
-            .package = data.at("package"),
-            .program = data.at("program")};
-}
 
 Shelf agentShelf(const Paths& paths, const AgentProfile& profile)
 {
     return {paths.cache, Path{"agents"} / profile.name, "cordon agent update " + profile.name};
 }
 
-AgentInstall describe(Build build)
+AgentInstall describe(Build build, bool installed = false)
 {
-    return {.version = build.facts["version"], .disk = build.folder / diskName};
+    return {build.facts["version"], build.folder / diskName, installed};
 }
 
-/// Runs the user's npm, with its mirror, proxy and certificates, in a project of its own. That
-/// project's package.json keeps npm from adopting a folder above, and any .npmrc there; --prefix
-/// would do so too, but would also hide npm's global configuration.
-std::string runNpm(const std::string& action, const Path& draft, std::vector<std::string> words)
+bool isFromNpm(const AgentProfile& profile)
 {
-    const Path project = makePrivateFolder(draft / "npm");
-    writeFile(project / "package.json", "{}");
-    words.insert(words.begin(), requireProgram("npm", "npm"));
-    // A dependency from git would be built by its own scripts, whatever --ignore-scripts says.
-    words.insert(words.end(),
-                 {"--ignore-scripts", "--git=false", "--global=false", "--workspaces=false",
-                  "--no-update-notifier", "--no-audit", "--no-fund", "--loglevel=error",
-                  "--cache=" + (draft / "npm-cache").string()});
-    return runChecked(action, {.arguments = tiedToCaller(words), .folder = project});
+    return profile.package.value().registry == Registry::Npm;
 }
 
-std::string newestVersion(const AgentProfile& profile, const Path& draft)
+std::string recipeOf(const AgentProfile& profile)
 {
-    const std::string action = "look up the newest " + profile.title;
-    const auto lines = split(
-        runNpm(action, draft, {"view", profile.package + "@latest", "version", "--json=false"}),
-        '\n');
-    if (lines.empty())
-        throw Error{ErrorCode::NotFound, "cannot " + action + ": npm names no version"};
-    return trimmed(lines.back());
+    const AgentPackage& package = profile.package.value();
+    return join({isFromNpm(profile) ? "npm" : "pypi", package.name, package.release,
+                 package.program, std::to_string(package.node)},
+                " ");
+}
+
+/// A build that names no recipe is of a built-in profile, from before there were others.
+bool fits(const Build& build, const AgentProfile& profile)
+{
+    const auto recipe = build.facts.find("recipe");
+    return recipe == build.facts.end() ? profile.file.empty() : recipe->second == recipeOf(profile);
 }
 
 /// The daemon's umask is private, but the guest's user is not the owner.
@@ -77,95 +58,95 @@ void openToAll(const Path& tree)
     }
 }
 
-void packDisk(const AgentProfile& profile, const Path& packages, const Path& draft)
+/// It sets no variable, so the commands that the agent runs get the guest's own Node and Python.
+void writeLauncher(const AgentProfile& profile, const Path& tree)
 {
-    const Path tree = draft / "tree";
-    fs::create_directories(tree / "bin");
-    fs::rename(packages, tree / "node_modules");
-    fs::create_symlink(Path{"../node_modules"} / profile.program, tree / "bin" / profile.name);
-    openToAll(tree);
-    runChecked("pack " + profile.title,
-               {.arguments = tiedToCaller({requireProgram("mkfs.erofs", "erofs-utils"), "--quiet",
-                                           "--all-root", "-x-1", draft / diskName, tree})});
+    const AgentPackage& package = *profile.package;
+    const Path launcher = tree / "bin" / profile.name;
+    const std::string module = "../node_modules/" + package.program;
+    if (!isFromNpm(profile)) {
+        writeFile(launcher,
+                  "#!/usr/bin/python3 -I\nimport os, runpy, site, sys\n"
+                  "own = os.path.normpath(__file__ + '/../../site')\n"
+                  "sys.path.insert(0, own)\nsite.addsitedir(own)\n"
+                  "runpy.run_path(own + '/bin/"
+                      + package.program + "', run_name='__main__')\n",
+                  0700);
+    } else if (package.node != 0) {
+        writeFile(launcher,
+                  "#!/bin/sh\nexec \"${0%/*}/../node/bin/node\" \"${0%/*}/" + module
+                      + "\" \"$@\"\n",
+                  0700);
+    } else {
+        fs::create_symlink(module, launcher);
+        fs::permissions(launcher, fs::perms::owner_exec, fs::perm_options::add);
+    }
 }
 
-std::string download(const AgentProfile& profile, const Path& draft, const Progress& progress)
+/// Nothing if `unless` is the version that it would bring.
+std::optional<Shelf::Facts> install(const AgentProfile& profile, const Path& draft,
+                                    const std::string& unless, const Progress& progress)
 {
-    progress("Installing " + profile.title + " from npm; it is kept for later runs");
-    runNpm("install " + profile.title, draft,
-           {"install", profile.package + "@latest", "--include=optional",
-            "--install-strategy=hoisted"});
-    const Path packages = draft / "npm/node_modules";
-    // npm reports success even if it could not fetch the optional package that holds the program.
-    if (!fs::is_regular_file(packages / profile.program)) {
-        throw Error{ErrorCode::Unavailable,
-                    "cannot install " + profile.title + ": npm delivered no " + profile.program
-                        + "; try again, and if it stays so, upgrade Cordon"};
+    const Download download{profile.package.value(), profile.title, draft, draft / "tree"};
+    const bool npm = isFromNpm(profile);
+    if (npm && !unless.empty() && versionOnNpm(download) == unless)
+        return std::nullopt;
+
+    fs::create_directories(download.tree / "bin");
+    if (download.package.node != 0) {
+        progress("Fetching Node " + std::to_string(download.package.node) + " from conda-forge");
+        fetchNode(download);
     }
-    std::string version =
-        parseJson(readFile(packages / profile.package / "package.json")).at("version");
+    progress("Installing " + profile.title + " from " + (npm ? "npm" : "PyPI")
+             + "; it is kept for later runs");
+    const std::string version = printable(npm ? fetchFromNpm(download) : fetchFromPypi(download));
+    if (!unless.empty() && version == unless)
+        return std::nullopt;
+
     progress("Packing " + profile.title + ' ' + version + " for the guest");
-    packDisk(profile, packages, draft);
-    return version;
+    writeLauncher(profile, download.tree);
+    openToAll(download.tree);
+    runChecked(
+        "pack " + profile.title,
+        {.arguments = tiedToCaller({requireProgram("mkfs.erofs", "erofs-utils"), "--quiet",
+                                    "--all-root", "-x-1", draft / diskName, download.tree})});
+    return Shelf::Facts{{"version", version}, {"recipe", recipeOf(profile)}};
+}
+
+AgentInstall obtain(const Paths& paths, const AgentProfile& profile, bool newest,
+                    const Progress& progress)
+{
+    const Shelf shelf = agentShelf(paths, profile);
+    bool installed = false;
+    const auto acceptable = [&](const Build& build) { return !newest && fits(build, profile); };
+    const auto builder = [&](const Path& draft) {
+        const auto present = shelf.currentIfSound();
+        const bool usable = present && fits(*present, profile);
+        auto facts = install(profile, draft, usable ? describe(*present).version : "", progress);
+        installed = facts.has_value();
+        return facts;
+    };
+    Build build = shelf.obtain(acceptable, builder, progress);
+    return describe(std::move(build), installed);
 }
 
 } // namespace
 
-std::vector<AgentProfile> agentProfiles()
-{
-    std::vector<AgentProfile> profiles;
-    std::ranges::transform(resourcesIn("agents"), std::back_inserter(profiles), readProfile);
-    return profiles;
-}
-
-AgentProfile agentProfile(const std::string& name)
-{
-    std::vector<std::string> known;
-    for (const AgentProfile& profile : agentProfiles()) {
-        if (profile.name == asciiLower(name))
-            return profile;
-        known.push_back(profile.name);
-    }
-    throw Error{ErrorCode::NotFound, "there is no agent named \"" + printable(name)
-                                         + "\"; the agents are " + join(known, ", ")
-                                         + ". For any other program, use `cordon run -- COMMAND`"};
-}
-
 std::optional<AgentInstall> findAgent(const Paths& paths, const AgentProfile& profile)
 {
-    if (const auto build = agentShelf(paths, profile).current())
+    if (const auto build = agentShelf(paths, profile).current(); build && fits(*build, profile))
         return describe(*build);
     return std::nullopt;
 }
 
 AgentInstall ensureAgent(const Paths& paths, const AgentProfile& profile, const Progress& progress)
 {
-    bool installed = false;
-    const auto install = [&](const Path& draft) {
-        installed = true;
-        return Shelf::Facts{{"version", download(profile, draft, progress)}};
-    };
-    const auto any = [](const Build&) { return true; };
-    AgentInstall agent = describe(agentShelf(paths, profile).obtain(any, install, progress));
-    agent.installed = installed;
-    return agent;
+    return obtain(paths, profile, false, progress);
 }
 
 AgentInstall updateAgent(const Paths& paths, const AgentProfile& profile, const Progress& progress)
 {
-    const Shelf shelf = agentShelf(paths, profile);
-    bool installed = false;
-    const auto install = [&](const Path& draft) -> std::optional<Shelf::Facts> {
-        const auto present = shelf.currentIfSound();
-        if (present && describe(*present).version == newestVersion(profile, draft))
-            return std::nullopt;
-        installed = true;
-        return Shelf::Facts{{"version", download(profile, draft, progress)}};
-    };
-    const auto none = [](const Build&) { return false; };
-    AgentInstall agent = describe(shelf.obtain(none, install, progress));
-    agent.installed = installed;
-    return agent;
+    return obtain(paths, profile, true, progress);
 }
 
 } // namespace cordon

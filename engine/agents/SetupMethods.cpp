@@ -4,6 +4,7 @@
 #include "engine/api/ApiServer.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
+#include "engine/base/Text.h"
 
 namespace cordon {
 namespace {
@@ -69,13 +70,18 @@ Json toJson(const Image& image)
             {"rebuilt", image.rebuilt}};
 }
 
-Json describeAgent(const Paths& paths, const AgentProfile& profile)
+Json describeAgent(const Paths& paths, const std::string& name)
 {
-    Json agent{{"name", profile.name},
-               {"title", profile.title},
-               {"installed", nullptr},
-               {"problem", nullptr}};
+    Json agent{{"name", name},    {"title", name},        {"source", nullptr},
+               {"file", nullptr}, {"installed", nullptr}, {"problem", nullptr}};
     try {
+        const AgentProfile profile = agentProfile(paths, name);
+        agent["title"] = profile.title;
+        if (!profile.file.empty())
+            agent["file"] = validUtf8(profile.file.native());
+        if (!profile.package)
+            return agent;
+        agent["source"] = profile.package->registry == AgentPackage::Registry::Npm ? "npm" : "pypi";
         if (const auto install = findAgent(paths, profile))
             agent["installed"] = install->version;
     } catch (const Error& problem) {
@@ -97,14 +103,16 @@ void serveImageBuild(const Jobs& jobs, const Paths& paths, const Call& call)
 
 void serveAgentUpdate(const Jobs& jobs, const Paths& paths, const Call& call)
 {
-    const AgentProfile profile = agentProfile(call.params().at("agent"));
+    const AgentProfile profile = agentProfile(paths, call.params().at("agent"));
+    if (!profile.package)
+        throw Error{ErrorCode::InvalidInput, profile.name + " has nothing to install"};
     const Event event{.source = Source::User,
                       .action = "agent.install",
                       .resourceType = "agent",
                       .resourceName = profile.name};
     jobs.run(call, event, "updated", [=](const Progress& progress) {
         const bool updated = updateAgent(paths, profile, progress).installed;
-        Json agent = describeAgent(paths, profile);
+        Json agent = describeAgent(paths, profile.name);
         agent["updated"] = updated;
         return agent;
     });
@@ -122,8 +130,8 @@ void addSetupMethods(ApiServer& server, Loop& loop, Worker& worker, const Paths&
                [jobs, paths](const Call& call) { serveAgentUpdate(jobs, paths, call); });
     server.add("agent.list", Role::Observer, [paths](const Call& call) {
         Json agents = Json::array();
-        for (const AgentProfile& profile : agentProfiles())
-            agents.push_back(describeAgent(paths, profile));
+        for (const std::string& name : agentNames(paths))
+            agents.push_back(describeAgent(paths, name));
         call.reply({{"agents", agents}});
     });
 }

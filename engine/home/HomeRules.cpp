@@ -9,6 +9,11 @@
 namespace cordon {
 namespace {
 
+std::string fileOf(const std::string& agent)
+{
+    return "homes/" + agent + ".txt";
+}
+
 void add(HomeRules& rules, const std::string& kind, const std::string& pattern)
 {
     if (kind == "state")
@@ -29,15 +34,38 @@ void add(HomeRules& rules, const std::string& kind, const std::string& pattern)
 
 } // namespace
 
-HomeRules::HomeRules(const std::string& agent)
+HomeRules::HomeRules(const std::string& agent, const std::string& own)
 {
-    for (const std::string& name : {std::string{"common"}, agent}) {
-        for (const std::string& line : split(resource("homes/" + name + ".txt"), '\n')) {
+    for (const std::string_view text :
+         {resource(fileOf("common")), existFor(agent) ? resource(fileOf(agent)) : "",
+          std::string_view{own}}) {
+        for (const std::string& line : split(text, '\n')) {
             const auto words = split(line.substr(0, line.find('#')), ' ');
             for (std::size_t at = 1; at < words.size(); ++at)
                 add(*this, words[0], words[at]);
         }
     }
+}
+
+bool HomeRules::existFor(const std::string& agent)
+{
+    return agent != "common" && std::ranges::count(resourcesIn("homes"), fileOf(agent)) > 0;
+}
+
+std::string HomeRules::clash() const
+{
+    std::vector<Glob> watched = guarded;
+    for (const SettingsFile& file : settings)
+        watched.push_back(Glob::fromRoot(file.path));
+    for (const std::string& path : state) {
+        for (const Glob& glob : watched) {
+            if (glob.reach(foldPath(path)) != Glob::Reach::None
+                || Glob::fromRoot(path).reach(foldPath(glob.text())) != Glob::Reach::None)
+                return "the state " + path + " overlaps " + glob.text()
+                       + ", which needs an approval; name less";
+        }
+    }
+    return {};
 }
 
 std::vector<std::string> HomeRules::privatePaths() const

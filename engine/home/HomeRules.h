@@ -7,8 +7,13 @@ namespace cordon {
 
 /// What lasts in an agent's home, from resources/homes. Paths are relative to the home.
 struct HomeRules {
-    /// Throws NotFound for an agent that has none.
-    explicit HomeRules(const std::string& agent);
+    /// The common rules, then the agent's if it is a built-in one, then the lines of `own`.
+    explicit HomeRules(const std::string& agent, const std::string& own = {});
+
+    [[nodiscard]] static bool existFor(const std::string& agent);
+
+    /// A sentence about some state that would let a guarded file through. Empty if there is none.
+    [[nodiscard]] std::string clash() const;
 
     /// Whether the path is guarded, or a folder on the way to one that is.
     [[nodiscard]] Glob::Reach guards(std::string_view path) const;

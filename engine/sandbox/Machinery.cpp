@@ -97,13 +97,15 @@ void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, c
                                   .resourceName = "default",
                                   .output = spec.image.id});
     }
-    if (!record.spec.agent.empty()) {
-        const AgentInstall agent = ensureAgent(paths, agentProfile(record.spec.agent), progress);
+    const std::string& name = record.spec.agent;
+    if (const auto profile = name.empty() ? AgentProfile{} : agentProfile(paths, name);
+        profile.package) {
+        const AgentInstall agent = ensureAgent(paths, profile, progress);
         spec.agentDisk = agent.disk;
         if (agent.installed) {
             launched.setUp.push_back({.action = "agent.install",
                                       .resourceType = "agent",
-                                      .resourceName = record.spec.agent,
+                                      .resourceName = name,
                                       .output = agent.version});
         }
     }

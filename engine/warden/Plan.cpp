@@ -7,7 +7,7 @@
 namespace cordon {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, homeOf, locked, hidden, hooksPath,
-                                   watched, privatePaths, scratch, journal, mirror)
+                                   watched, privatePaths, scratch, journal, mirror, homeRules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
                                    budgetFile, undoBytes, memoryBytes, cpus, environment, folder,
                                    policy, authorityCertificate, authorityKey, placeholders,
@@ -23,7 +23,7 @@ Plan decodePlan(std::string_view text)
     return parseJson(text).get<Plan>();
 }
 
-std::string bindingFor(const Plan& plan)
+std::string bindingFor(const Plan& plan, const std::vector<std::string>& ruledPrograms)
 {
     Json shares = Json::array();
     Share workspace;
@@ -38,6 +38,7 @@ std::string bindingFor(const Plan& plan)
                      {"hostname", plan.hostname},
                      {"files", plan.files},
                      {"sudo", plan.sudo},
+                     {"ruled_programs", ruledPrograms},
                      {"memory_bytes", plan.memoryBytes},
                      {"cpus", plan.cpus},
                      {"time", systemNow().time_since_epoch().count()},

@@ -30,6 +30,8 @@ struct Share {
     std::string journal;
     /// In a reviewed run, in place of the journal: the Mirror that takes the writes.
     std::string mirror;
+    /// With `homeOf`: the rules that the agent's profile adds.
+    std::string homeRules;
 };
 
 struct Plan {
@@ -67,6 +69,7 @@ struct Plan {
 [[nodiscard]] Plan decodePlan(std::string_view text);
 
 /// The payload of the guest's Bind packet.
-[[nodiscard]] std::string bindingFor(const Plan& plan);
+[[nodiscard]] std::string bindingFor(const Plan& plan,
+                                     const std::vector<std::string>& ruledPrograms);
 
 } // namespace cordon

@@ -26,7 +26,7 @@ FileGate::Settings settingsFor(Plan& plan, const Share& share, Journal* journal)
     if (share.homeOf.empty())
         settings.protectedPaths.emplace(share.locked, share.hidden);
     else
-        settings.privatePaths = HomeRules{share.homeOf}.privatePaths();
+        settings.privatePaths = HomeRules{share.homeOf, share.homeRules}.privatePaths();
     return settings;
 }
 

@@ -153,7 +153,7 @@ void CreateDialog::loadChoices()
                                 agent["name"].toString());
         }
         if (m_command->text().isEmpty())
-            m_agent->setCurrentIndex(0);
+            m_agent->setCurrentIndex(std::max(0, m_agent->findData("claude")));
     });
     m_engine.link().call("engine.status", {}, this, [this](const Reply& reply) {
         m_microvmIsolation = reply.result["isolation_level"].toString();

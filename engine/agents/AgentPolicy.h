@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/agents/AgentProfile.h"
+#include "engine/policy/PolicyLoader.h"
+
+namespace cordon {
+
+/// loadPolicy(), with the profile's presets, hosts and keys, and its file among the source files.
+[[nodiscard]] Policy loadPolicyFor(const AgentProfile& profile, const Paths& paths,
+                                   PolicySources sources);
+
+} // namespace cordon
