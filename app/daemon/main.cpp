@@ -16,8 +16,10 @@
 #include "engine/sandbox/MountMethods.h"
 #include "engine/sandbox/SandboxMethods.h"
 #include "engine/sandbox/Sandboxes.h"
+#include "engine/sandbox/SecretMethods.h"
 #include "engine/secrets/SecretStore.h"
 #include "engine/undo/UndoMethods.h"
+#include "engine/webhook/Webhooks.h"
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
@@ -43,6 +45,30 @@ Fd claimState(const Paths& paths)
     return lock;
 }
 
+Internet internetWith(SecretStore& secrets)
+{
+    return {
+        .proxyPassword = [&secrets](const std::string& name, const Internet::WithPassword& use) {
+            secrets.value(name, [use](const SecretValue& value, const Error* failure) {
+                use(value.reveal(), failure != nullptr ? failure->what() : "");
+            });
+        }};
+}
+
+Webhooks::Surroundings surroundingsOf(const Sandboxes& sandboxes, Egress& egress)
+{
+    const auto clients = [&sandboxes] {
+        std::vector<Webhooks::Client> alive;
+        for (const Sandbox* sandbox : sandboxes.listed()) {
+            if (const SandboxRecord& record = sandbox->record();
+                record.state != SandboxState::Stopped)
+                alive.push_back({record.subject(), record.policy});
+        }
+        return alive;
+    };
+    return {clients, [&egress](std::uint16_t port) { return egress.reserve(port); }};
+}
+
 /// The engine's parts, in the order in which they need each other.
 class Daemon {
 public:
@@ -51,6 +77,7 @@ public:
         addEngineMethods();
         addSandboxMethods(m_api, m_sandboxes);
         addMountMethods(m_api, m_sandboxes);
+        addSecretMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);
         addUndoMethods(m_api, m_worker, m_paths, m_audit,
@@ -129,7 +156,7 @@ private:
     Worker m_worker{m_loop, 4};
     ApiServer m_api{m_loop, m_paths.apiSocket()};
     Approvals m_approvals{m_loop, m_audit, m_paths};
-    Egress m_egress{m_loop, m_audit, m_approvals, m_rules};
+    Egress m_egress{m_loop, m_audit, m_approvals, m_rules, m_paths, internetWith(m_secrets)};
     Sandboxes m_sandboxes{{m_loop,
                            m_starter,
                            m_worker,
@@ -141,6 +168,8 @@ private:
                            m_secrets,
                            {{"microvm", &m_microVm}, {"container", &m_container}}},
                           m_api};
+    Webhooks m_webhooks{m_loop, m_audit, m_approvals, m_secrets,
+                        surroundingsOf(m_sandboxes, m_egress)};
 };
 
 } // namespace

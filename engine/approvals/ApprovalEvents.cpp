@@ -29,6 +29,8 @@ Event requestEvent(const PendingApproval& approval)
     return eventOf(approval, Source::Agent, "approval.request",
                    {{"reason", approval.request.reason},
                     {"process", approval.request.process},
+                    {"summary", approval.request.summary},
+                    {"context", approval.request.context},
                     {"detail_sha256", toHex(sha256(approval.request.detail))},
                     {"expires_at", formatTime(approval.expiresAt)}});
 }
@@ -60,6 +62,7 @@ Event refusalEvent(const PendingApproval& approval, const Reply& reply, const st
                           {{"answer", reply.approve ? "approve" : "deny"}});
     event.result = ResultStatus::Failed;
     event.output = why;
+    event.approvalBy = reply.by;
     return event;
 }
 

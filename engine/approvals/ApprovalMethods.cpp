@@ -22,6 +22,8 @@ Json toJson(const PendingApproval& approval)
     object["reason"] = request.reason;
     object["process"] = request.process;
     object["detail"] = request.detail;
+    object["summary"] = request.summary;
+    object["context"] = request.context;
     object["waiting"] = approval.waiting;
     for (const Scope scope : request.scopes)
         object["scopes"].emplace_back(nameOf(scope));

@@ -42,7 +42,7 @@ std::string mergeKeyOf(const ApprovalRequest& request)
     for (const Scope scope : request.scopes)
         scopes += nameOf(scope);
     return sha256(packFields({request.subject.id, request.action, request.resourceType,
-                              request.resourceName, request.detail, scopes}));
+                              request.resourceName, request.detail, request.summary, scopes}));
 }
 
 std::string shortened(std::string_view text)
@@ -56,6 +56,7 @@ ApprovalRequest normalized(ApprovalRequest request)
 {
     request.resourceName = validUtf8(request.resourceName);
     request.detail = validUtf8(request.detail);
+    request.summary = validUtf8(request.summary);
     request.reason = shortened(request.reason);
     request.process = shortened(request.process);
     request.timeout = std::clamp(request.timeout, Duration::zero(), Approvals::maxLifetime);
@@ -112,7 +113,7 @@ public:
     void ask(ApprovalRequest request, OnAnswer onAnswer)
     {
         const std::string key = mergeKeyOf(request);
-        PromptPtr prompt = joinable(key);
+        PromptPtr prompt = request.summary.empty() ? joinable(key) : nullptr;
         if (const std::string reason = overLimit(request, prompt.get()); !reason.empty()) {
             const Answer refusal{.reason = reason, .traceId = newTraceId(), .time = m_clock()};
             m_loop.post(m_lifetime.guard([refusal, tell = std::move(onAnswer)] { tell(refusal); }));
@@ -161,7 +162,7 @@ public:
         Answer given{.status = reply.approve ? ApprovalStatus::Approved : ApprovalStatus::Denied,
                      .scope = reply.approve ? reply.scope : Scope::Once,
                      .id = prompt->shown.id,
-                     .by = m_user,
+                     .by = reply.by.empty() ? m_user : reply.by,
                      .reason = reply.reason,
                      .traceId = prompt->shown.traceId,
                      .time = m_clock()};
@@ -201,7 +202,7 @@ private:
             return same->askers.size() < maxWaitingPerPrompt ? ""
                                                              : "too many identical requests wait";
         if (request.resourceName.size() > maxResourceBytes
-            || request.detail.size() > maxDetailBytes)
+            || request.summary.size() > maxResourceBytes || request.detail.size() > maxDetailBytes)
             return "the request is too large to show to the user";
         const auto prompts = std::ranges::count_if(m_open, [&](const PromptPtr& prompt) {
             return prompt->shown.sandboxId == request.subject.id;

@@ -36,6 +36,8 @@ struct ApprovalRequest {
     std::string summary;
     /// Sentences that help to decide, such as whether the host is new.
     std::vector<std::string> context;
+    /// The asker's own name for it, by which a Picker can find it.
+    std::uint64_t ticket = 0;
 };
 
 /// Only the status Approved lets the action go on.
@@ -78,6 +80,8 @@ struct Reply {
     std::string reason;
     /// If given, the reply is refused unless this is the request's hash.
     std::optional<std::string> requestHash;
+    /// Who answers, and by which way. Empty for this machine's user.
+    std::string by;
 };
 
 /// The requests that wait for a person. Everything belongs to the loop's thread, and no callback

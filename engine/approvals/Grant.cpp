@@ -26,9 +26,12 @@ Scope scopeNamed(std::string_view name)
 
 std::string hashOfRequest(const std::string& id, const ApprovalRequest& request)
 {
-    return toHex(sha256(packFields({"cordon-request-1", id, request.subject.id, request.action,
-                                    request.resourceType, request.resourceName, request.reason,
-                                    request.process, toHex(sha256(request.detail))})));
+    std::string fields = packFields({"cordon-request-1", id, request.subject.id, request.action,
+                                     request.resourceType, request.resourceName, request.reason,
+                                     request.process, toHex(sha256(request.detail))});
+    if (!request.summary.empty())
+        fields += packFields({request.summary});
+    return toHex(sha256(fields));
 }
 
 std::string Grant::message() const

@@ -7,7 +7,8 @@
 
 namespace cordon {
 
-/// Covers all that the user is shown, and the id, so that no two prompts share one. In hex.
+/// Covers all that the user is shown of the request, and the id, so that no two prompts share one.
+/// In hex.
 [[nodiscard]] std::string hashOfRequest(const std::string& id, const ApprovalRequest& request);
 
 /// A person's yes to one request.

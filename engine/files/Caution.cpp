@@ -13,7 +13,7 @@ constexpr std::string_view historyAction = "file.delete_history";
 /// Past this, further new files count as the user's, which can only add a question.
 constexpr std::size_t maxRemembered = 1'000'000;
 
-bool concernsBurst(const Question& question)
+bool concernsBurst(const FileQuestion& question)
 {
     return question.action == manyAction || question.action == historyAction;
 }
@@ -63,23 +63,24 @@ Caution::Verdict Caution::weigh(Harm harm, const std::string& path, const Stat& 
     return {allowed ? std::nullopt : std::move(question), true};
 }
 
-void Caution::answer(const Question& question, bool allowed, Moment now)
+void Caution::answer(const FileQuestion& question, bool allowed, Moment now)
 {
     m_answers.emplace_back(question, allowed);
     m_lastHarm = now;
 }
 
-std::optional<Question> Caution::questionFor(Harm harm, const std::string& path, const FileId& file)
+std::optional<FileQuestion> Caution::questionFor(Harm harm, const std::string& path,
+                                                 const FileId& file)
 {
     const FoldedPath folded = foldPath(path);
     if (const auto git = std::ranges::find(folded, ".git"); git != folded.end()) {
         if (harm == Harm::Mode || !isHistory({git + 1, folded.end()}))
             return std::nullopt;
-        return Question{std::string{historyAction}, path,
-                        "it would destroy a part of the repository's history"};
+        return FileQuestion{std::string{historyAction}, path,
+                            "it would destroy a part of the repository's history"};
     }
     if (m_strict && harm != Harm::Overwrite) {
-        return Question{
+        return FileQuestion{
             harm == Harm::Delete ? "file.delete" : "file.chmod", path,
             "the strict profile asks before an existing file is deleted or its mode changes"};
     }
@@ -89,10 +90,10 @@ std::optional<Question> Caution::questionFor(Harm harm, const std::string& path,
         m_burst.insert(file);
         return std::nullopt;
     }
-    return Question{std::string{manyAction}, "",
-                    std::to_string(manyFiles)
-                        + " existing files have just been deleted or overwritten, and "
-                        + printable(path) + " is next"};
+    return FileQuestion{std::string{manyAction}, "",
+                        std::to_string(manyFiles)
+                            + " existing files have just been deleted or overwritten, and "
+                            + printable(path) + " is next"};
 }
 
 bool Caution::isHistory(const FoldedPath& inGitFolder) const

@@ -9,13 +9,13 @@
 namespace cordon {
 
 /// Something that the user must allow before the guest goes on.
-struct Question {
+struct FileQuestion {
     /// The approval's action.
     std::string action;
     /// Empty for the whole share.
     std::string path;
     std::string reason;
-    bool operator==(const Question&) const = default;
+    bool operator==(const FileQuestion&) const = default;
 };
 
 /// Decides when harm to the user's existing files needs an approval: many in one burst, the
@@ -31,7 +31,7 @@ public:
     enum class Harm { Delete, Overwrite, Mode };
     struct Verdict {
         /// Empty if the change may go ahead.
-        std::optional<Question> question;
+        std::optional<FileQuestion> question;
         /// The user has already answered it: with no, if there still is a question.
         bool answered = false;
     };
@@ -42,13 +42,13 @@ public:
     void noteMade(std::string_view path, const Stat& status);
     [[nodiscard]] Verdict weigh(Harm harm, const std::string& path, const Stat& status, Moment now);
     /// An answer about a burst holds until the burst ends; any other, for the next weigh().
-    void answer(const Question& question, bool allowed, Moment now);
+    void answer(const FileQuestion& question, bool allowed, Moment now);
 
 private:
     using FileId = std::pair<dev_t, ino_t>;
 
-    [[nodiscard]] std::optional<Question> questionFor(Harm harm, const std::string& path,
-                                                      const FileId& file);
+    [[nodiscard]] std::optional<FileQuestion> questionFor(Harm harm, const std::string& path,
+                                                          const FileId& file);
     [[nodiscard]] bool isHistory(const FoldedPath& inGitFolder) const;
 
     bool m_strict;
@@ -58,7 +58,7 @@ private:
     bool m_repacked = false;
     std::set<FileId> m_burst;
     Moment m_lastHarm;
-    std::vector<std::pair<Question, bool>> m_answers;
+    std::vector<std::pair<FileQuestion, bool>> m_answers;
 };
 
 } // namespace cordon

@@ -65,7 +65,7 @@ bool FileGate::changesHost(std::string_view message)
     }
 }
 
-std::optional<Question> FileGate::serve(std::string_view message)
+std::optional<FileQuestion> FileGate::serve(std::string_view message)
 {
     FuseRequest request{message};
     const fuse_in_header header = request.header();
@@ -83,13 +83,13 @@ std::optional<Question> FileGate::serve(std::string_view message)
     const bool changes = changesHost(message);
     m_pid = header.pid;
     m_approval.clear();
-    std::optional<Question> held;
+    std::optional<FileQuestion> held;
     if (changes)
         relayHostChanges();
     try {
         const Reply reply = dispatch(request);
         m_handlers.send(std::exchange(m_foresight, {}) + fuseMessage(header.unique, 0, reply));
-    } catch (const Question& question) {
+    } catch (const FileQuestion& question) {
         held = question;
     } catch (const Errno& failure) {
         m_handlers.send(fuseMessage(header.unique, -failure.number));

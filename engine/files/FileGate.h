@@ -53,8 +53,8 @@ public:
     [[nodiscard]] bool needsRecord(std::string_view message) const;
     /// Answers one whole request; or returns a question, having done nothing, and must be given
     /// the request again after answer(). Throws Error{Protocol} on one that no kernel would send.
-    std::optional<Question> serve(std::string_view message);
-    void answer(const Question& question, bool allowed, const std::string& approval);
+    std::optional<FileQuestion> serve(std::string_view message);
+    void answer(const FileQuestion& question, bool allowed, const std::string& approval);
 
     /// Readable when the host has changed something. Negative if that cannot be known.
     [[nodiscard]] int changesDescriptor() const { return m_watcher.descriptor(); }
@@ -189,7 +189,7 @@ private:
     /// May stage the path. Returns whether its content must be inspected.
     bool permit(const FileEvent& change, const Check& check, bool mayStage = true);
     void permitMode(const FileEvent& change, mode_t mode);
-    /// May throw a Question.
+    /// May throw a FileQuestion.
     void permitHarm(Caution::Harm harm, const FileEvent& change);
     void spend(const Handle& opened, std::uint64_t bytes);
     void enforce(FileEvent change, const Locks::Refusal& refusal);

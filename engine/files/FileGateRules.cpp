@@ -70,10 +70,10 @@ void FileGate::permitHarm(Caution::Harm harm, const FileEvent& change)
     if (verdict.answered || !m_settings.asks)
         refuse(change, Outcome::Withheld, "it was not approved: " + verdict.question->reason,
                EACCES);
-    throw Question{std::move(*verdict.question)};
+    throw FileQuestion{std::move(*verdict.question)};
 }
 
-void FileGate::answer(const Question& question, bool allowed, const std::string& approval)
+void FileGate::answer(const FileQuestion& question, bool allowed, const std::string& approval)
 {
     m_caution.answer(question, allowed, std::chrono::steady_clock::now());
     m_lastApproval = approval;

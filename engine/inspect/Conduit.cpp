@@ -1,6 +1,7 @@
 #include "engine/inspect/Conduit.h"
 
 #include "engine/base/Text.h"
+#include "engine/inspect/Disguise.h"
 #include "engine/inspect/Opening.h"
 #include "engine/tls/Alert.h"
 
@@ -47,7 +48,8 @@ Conduit::Conduit(Inspection& inspection, Endpoint endpoint, Mode mode, std::uniq
             return;
         }
         passUnread();
-        m_join->noteEndOfFirst();
+        if (m_join)
+            m_join->noteEndOfFirst();
     };
     m_guest->start({[this](std::string_view bytes) { sniff(bytes); }, guestEnded, [] {}, closed});
     // A server of HTTP/2 may speak first too. Its bytes wait for the guest's.
@@ -110,10 +112,31 @@ void Conduit::onServerFirst(std::string_view bytes)
 
 void Conduit::passUnread(std::string_view fromServer)
 {
+    if (m_mode == Mode::Lenient && !watchForDisguise(fromServer))
+        return;
     m_handlers.onUnread();
     m_server->write(std::exchange(m_opening, {}));
     m_guest->write(fromServer);
     m_join.emplace(std::move(m_guest), std::move(m_server), m_handlers.onClosed);
+}
+
+/// False if it has refused already.
+bool Conduit::watchForDisguise(std::string_view fromServer)
+{
+    const auto found = [this] { refuse("it is HTTP or TLS in a form that cannot be inspected"); };
+    RequestLineWatch watch;
+    if (watch.finds(m_opening)) {
+        found();
+        return false;
+    }
+    m_guest = watchedPipe(
+        std::move(m_guest), [watch](std::string_view bytes) mutable { return watch.finds(bytes); },
+        found);
+    const auto answersTls = [first = fromServer.empty()](std::string_view bytes) mutable {
+        return std::exchange(first, false) && classify(bytes) == Opening::Tls;
+    };
+    m_server = watchedPipe(std::move(m_server), answersTls, found);
+    return true;
 }
 
 void Conduit::inspect(std::vector<HttpVersion> versions)
@@ -166,9 +189,16 @@ void Conduit::admit(Request request, Exchange exchange)
     request.authority = std::move(*authority);
     request.scheme = m_destination.encrypted ? "https" : "http";
 
+    Filters filters;
+    try {
+        filters = m_handlers.makeFilters(m_destination, request);
+    } catch (const std::exception& error) {
+        turnAway(400, error.what());
+        return;
+    }
     const auto place = std::make_shared<std::list<Relay>::iterator>();
     *place = m_relays.emplace(m_relays.end(), m_inspection.loop, std::move(exchange), *m_upstream,
-                              m_handlers.makeFilters(m_destination), [this, place] {
+                              std::move(filters), [this, place] {
                                   --m_inspection.openRequests;
                                   m_relays.erase(*place);
                               });
@@ -186,6 +216,7 @@ void Conduit::refuse(const std::string& why, std::string_view answer)
 
 void Conduit::close()
 {
+    m_join.reset();
     m_upstream.reset();
     m_guest.reset();
     m_server.reset();

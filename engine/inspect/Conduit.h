@@ -33,7 +33,8 @@ public:
 
     /// All are needed. Only onClosed may destroy the conduit.
     struct Handlers {
-        std::function<Filters(const Destination&)> makeFilters;
+        /// If it throws an Error, the request is refused for that reason.
+        std::function<Filters(const Destination&, const Request&)> makeFilters;
         Redial redial;
         /// The connection goes on, and its bytes will not be inspected.
         Callback onUnread;
@@ -52,6 +53,7 @@ private:
     void onHello(const ClientHello& hello);
     void onServerFirst(std::string_view bytes);
     void passUnread(std::string_view fromServer = {});
+    [[nodiscard]] bool watchForDisguise(std::string_view fromServer);
     void inspect(std::vector<HttpVersion> versions);
     void acceptTls();
     void serve();

@@ -1,1 +1,2 @@
-cordon_library(network PUBLIC cordon_policy cordon_approvals PRIVATE cordon_files)
+find_package(spdlog REQUIRED)
+cordon_library(network PUBLIC cordon_policy cordon_approvals PRIVATE spdlog::spdlog cordon_files)

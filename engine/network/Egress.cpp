@@ -1,13 +1,17 @@
 #include "engine/network/Egress.h"
 
 #include "engine/approvals/Approvals.h"
+#include "engine/approvals/Wording.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/network/Acquaintance.h"
 #include "engine/network/Dial.h"
 #include "engine/network/RuleEvents.h"
+#include "engine/network/Tunnel.h"
 #include "engine/policy/Decision.h"
 
+#include <deque>
 #include <list>
 #include <map>
 
@@ -17,18 +21,23 @@ namespace {
 constexpr std::size_t resolverThreads = 8;
 constexpr std::size_t maxProcessBytes = 1024;
 constexpr std::size_t maxBadHostBytes = 255;
+constexpr std::size_t maxApprovedOnce = 1024;
 
 } // namespace
 
 struct Egress::State {
     State(Loop& itsLoop, AuditLog& itsLog, Approvals& itsApprovals, RuleStore& itsRules,
-          Internet itsInternet);
+          const Paths& paths, Internet itsInternet);
 
     Loop& loop;
     AuditLog& log;
     Approvals& approvals;
     RuleStore& rules;
     Internet internet;
+    Acquaintance acquaintance;
+    std::multimap<std::uint16_t, std::weak_ptr<void>> reservedPorts;
+    /// The latest, by sandbox, connection and endpoint.
+    std::deque<std::pair<std::string, Answer>> approvedOnce;
     Worker resolver;
     /// By sandbox. Destroyed before the resolver, which then skips their lookups.
     std::map<std::string, std::list<Attempt>> open;
@@ -107,10 +116,28 @@ private:
             fail("too many connections of this sandbox are waiting");
         else if (m_decision.verdict == Verdict::Allow)
             resolve();
+        else if (const Answer* answer = m_request.again ? earlierApproval() : nullptr)
+            onAnswer(Answer{*answer});
         else if (m_request.denyOnAsk)
             refuseUnasked();
         else
             ask();
+    }
+
+    [[nodiscard]] std::string connectionKey() const
+    {
+        return m_request.subject.id + ' ' + std::to_string(m_request.connection) + ' '
+               + m_endpoint.text();
+    }
+
+    [[nodiscard]] const Answer* earlierApproval() const
+    {
+        const std::string key = connectionKey();
+        for (const auto& [connection, answer] : m_state.approvedOnce) {
+            if (connection == key && m_state.log.now() < answer.time + Approvals::maxLifetime)
+                return &answer;
+        }
+        return nullptr;
     }
 
     void refuseUnasked()
@@ -130,7 +157,9 @@ private:
                                 .reason = m_decision.reason,
                                 .process = m_request.process,
                                 .scopes = {Scope::Once},
-                                .timeout = m_request.policy->limits.approvalTimeout};
+                                .timeout = m_request.policy->limits.approvalTimeout,
+                                .context = m_state.acquaintance.context(
+                                    m_request.projectKey, m_endpoint, m_request.sentBytes)};
         if (m_decision.routed)
             request.reason += "; its route leads to " + m_decision.target.text();
         if (mayBeGranted(*m_request.policy, m_endpoint))
@@ -147,17 +176,17 @@ private:
         m_event.approvalBy = answer.by;
         m_event.approvalTime = answer.time;
         if (answer.status == ApprovalStatus::Approved) {
-            if (answer.scope != Scope::Once)
+            if (answer.scope != Scope::Once) {
                 addRule(answer);
+            } else if (earlierApproval() == nullptr) {
+                m_state.approvedOnce.emplace_front(connectionKey(), answer);
+                m_state.approvedOnce.resize(std::min(m_state.approvedOnce.size(), maxApprovedOnce));
+            }
             resolve();
-        } else if (!answer.by.empty()) {
-            const std::string words = printable(answer.reason);
-            refuse("the user denied it" + (words.empty() ? "" : ", saying \"" + words + '"'),
-                   "Do not retry or work around this; ask the user how to go on.");
         } else {
-            refuse("it needs the user's approval, which did not come (" + answer.reason + ')',
-                   "Ask the user to answer Cordon's prompt when you retry, or to add it to "
-                   "network.allow.");
+            const auto [why, advice] = wordsFor(answer);
+            refuse(why,
+                   answer.by.empty() ? advice + " They can also add it to network.allow." : advice);
         }
     }
 
@@ -188,11 +217,17 @@ private:
         m_state.log.append(std::move(event), [] {});
     }
 
+    [[nodiscard]] const Endpoint& nextHop() const
+    {
+        return m_proxy != nullptr ? m_proxy->endpoint : m_decision.target;
+    }
+
     void resolve()
     {
         if (!m_state.log.writable())
             throw Error{ErrorCode::Storage, "the audit log cannot be written"};
-        const std::string& name = m_decision.target.host;
+        m_proxy = m_decision.routed ? nullptr : proxyFor(m_request.policy->traffic, m_endpoint);
+        const std::string& name = nextHop().host;
         if (const auto address = IpAddress::parse(name)) {
             dial({*address});
             return;
@@ -208,7 +243,7 @@ private:
             step([this, found](const Error* failure) {
                 m_timer.cancel();
                 if (failure)
-                    fail(std::string{"the name was not found ("} + failure->what() + ')');
+                    fail("the name was not found (" + std::string{failure->what()} + ')');
                 else
                     dial(*found);
             }));
@@ -216,20 +251,66 @@ private:
 
     void dial(const std::vector<IpAddress>& addresses)
     {
-        if (auto denial = checkAddresses(*m_request.policy, m_endpoint, addresses,
-                                         m_state.internet.ownAddresses())) {
+        // A proxy is the user's choice, wherever it is, and it looks the name up itself.
+        const auto own = m_state.internet.ownAddresses();
+        auto denial = checkAddresses(*m_request.policy, m_endpoint,
+                                     m_proxy != nullptr ? literalAddress() : addresses, own);
+        if (denial) {
             m_decision = std::move(*denial);
             refuseByPolicy();
-            return;
+        } else if (leadsToCordon(addresses, own)) {
+            refuse("it leads to a port on which Cordon itself listens",
+                   "No policy can allow that.");
+        } else {
+            m_dial.emplace(m_state.loop, m_state.internet, addresses, nextHop().port,
+                           step([this](Dial::Outcome outcome) { onDialled(std::move(outcome)); }));
         }
-        m_dial.emplace(m_state.loop, m_state.internet, addresses, m_decision.target.port,
-                       step([this](Dial::Outcome outcome) {
-                           m_address = outcome.address;
-                           if (outcome.socket)
-                               finish(ResultStatus::Success, {}, std::move(outcome.socket));
-                           else
-                               fail(outcome.failure);
-                       }));
+    }
+
+    [[nodiscard]] std::vector<IpAddress> literalAddress() const
+    {
+        const auto address = IpAddress::parse(m_endpoint.host);
+        return address ? std::vector{*address} : std::vector<IpAddress>{};
+    }
+
+    [[nodiscard]] bool leadsToCordon(const std::vector<IpAddress>& addresses,
+                                     const std::vector<IpAddress>& own) const
+    {
+        const auto [first, last] = m_state.reservedPorts.equal_range(nextHop().port);
+        return std::any_of(first, last, [](const auto& entry) { return !entry.second.expired(); })
+               && std::ranges::any_of(addresses, [&own](const IpAddress& address) {
+                      const std::string text = address.text();
+                      return text.starts_with("127.") || text.starts_with("0.") || text == "::1"
+                             || text == "::" || std::ranges::count(own, address) > 0;
+                  });
+    }
+
+    void onDialled(Dial::Outcome outcome)
+    {
+        m_address = outcome.address;
+        if (!outcome.socket) {
+            fail(outcome.failure);
+        } else if (m_proxy == nullptr) {
+            finish(ResultStatus::Success, {}, std::move(outcome.socket));
+        } else if (m_proxy->passwordSecret.empty()) {
+            tunnel(std::move(outcome.socket), {});
+        } else {
+            m_state.internet.proxyPassword(
+                m_proxy->passwordSecret,
+                step([this, socket = std::make_shared<Fd>(std::move(outcome.socket))](
+                         std::string_view password, const std::string& failure) {
+                    failure.empty() ? tunnel(std::move(*socket), password) : fail(failure);
+                }));
+        }
+    }
+
+    void tunnel(Fd proxy, std::string_view password)
+    {
+        m_tunnel.emplace(m_state.loop, std::move(proxy), m_endpoint, m_proxy->user, password,
+                         step([this](Fd socket, const std::string& failure) {
+                             socket ? finish(ResultStatus::Success, {}, std::move(socket))
+                                    : fail(failure);
+                         }));
     }
 
     void refuseByPolicy()
@@ -247,10 +328,11 @@ private:
 
     void fail(const std::string& why)
     {
-        finish(ResultStatus::Failed, "Cordon could not connect to "
-                                         + printable(m_event.resourceName) + ": " + why
-                                         + ". The policy did not refuse it; check the address, "
-                                           "or try again later.");
+        finish(ResultStatus::Failed,
+               "Cordon could not connect to " + printable(m_event.resourceName)
+                   + (m_proxy != nullptr ? " through the proxy: " : ": ") + why
+                   + ". The policy did not refuse it; check the address, "
+                     "or try again later.");
     }
 
     void record(ResultStatus result, const std::string& output)
@@ -264,6 +346,7 @@ private:
             dumpJson({{"rule", orNull(m_decision.rule)},
                       {"reason", orNull(m_decision.reason)},
                       {"route", orNull(m_decision.routed ? m_decision.target.text() : "")},
+                      {"proxy", orNull(m_proxy != nullptr ? m_proxy->endpoint.text() : "")},
                       {"address", orNull(m_address)},
                       {"approval_id", orNull(m_approvalId)},
                       {"process", m_request.process},
@@ -274,6 +357,8 @@ private:
     void finish(ResultStatus result, const std::string& refusal, Fd socket = {})
     {
         record(result, refusal);
+        if (socket)
+            m_state.acquaintance.noteConnection(m_request.projectKey, m_endpoint);
         const Done done = std::move(m_done);
         auto& open = m_state.open;
         const auto siblings = open.find(m_request.subject.id);
@@ -293,19 +378,22 @@ private:
     std::string m_approvalId;
     std::string m_address;
     Timer m_timer;
+    const Proxy* m_proxy = nullptr;
     std::optional<Dial> m_dial;
+    std::optional<Tunnel> m_tunnel;
     Lifetime m_lifetime;
 };
 
 Egress::State::State(Loop& itsLoop, AuditLog& itsLog, Approvals& itsApprovals, RuleStore& itsRules,
-                     Internet itsInternet)
+                     const Paths& paths, Internet itsInternet)
     : loop{itsLoop}, log{itsLog}, approvals{itsApprovals}, rules{itsRules},
-      internet{std::move(itsInternet)}, resolver{loop, resolverThreads}
+      internet{std::move(itsInternet)}, acquaintance{paths}, resolver{loop, resolverThreads}
 {
 }
 
-Egress::Egress(Loop& loop, AuditLog& log, Approvals& approvals, RuleStore& rules, Internet internet)
-    : m_state{std::make_unique<State>(loop, log, approvals, rules, std::move(internet))}
+Egress::Egress(Loop& loop, AuditLog& log, Approvals& approvals, RuleStore& rules,
+               const Paths& paths, Internet internet)
+    : m_state{std::make_unique<State>(loop, log, approvals, rules, paths, std::move(internet))}
 {
 }
 
@@ -315,6 +403,20 @@ Egress::~Egress()
         for (Attempt& attempt : entry.second)
             attempt.recordAbandoned();
     }
+}
+
+std::shared_ptr<void> Egress::reserve(std::uint16_t port)
+{
+    std::erase_if(m_state->reservedPorts, [](const auto& entry) { return entry.second.expired(); });
+    auto reservation = std::make_shared<bool>();
+    m_state->reservedPorts.emplace(port, reservation);
+    return reservation;
+}
+
+std::vector<std::string> Egress::contextOf(const std::string& projectKey, const Endpoint& endpoint,
+                                           std::uint64_t sentBytes)
+{
+    return m_state->acquaintance.context(projectKey, endpoint, sentBytes);
 }
 
 void Egress::connect(ConnectRequest request, Done done)

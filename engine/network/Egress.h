@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/audit/Event.h"
+#include "engine/base/Paths.h"
 #include "engine/network/Internet.h"
 #include "engine/policy/Policy.h"
 
@@ -20,7 +21,13 @@ struct ConnectRequest {
     bool denyOnAsk = false;
     std::string host; ///< Raw, from the guest.
     std::uint16_t port = 0;
-    std::string process; ///< Raw, from the guest.
+    std::string process;         ///< Raw, from the guest.
+    std::uint64_t sentBytes = 0; ///< What the run has sent to this host so far.
+    /// The warden's number for the guest's connection, or 0.
+    std::uint64_t connection = 0;
+    /// That connection goes on, but its server has closed. An approval that it had still counts,
+    /// for as long as an approval may.
+    bool again = false;
 };
 
 /// The engine's half of the network gate: for each connection of a guest it decides, asks,
@@ -34,7 +41,7 @@ public:
     /// A connected, non-blocking socket; or an empty one, and sentences for the agent.
     using Done = std::function<void(Fd socket, const std::string& refusal, ResultStatus result)>;
 
-    Egress(Loop& loop, AuditLog& log, Approvals& approvals, RuleStore& rules,
+    Egress(Loop& loop, AuditLog& log, Approvals& approvals, RuleStore& rules, const Paths& paths,
            Internet internet = {});
     Egress(const Egress&) = delete;
     Egress& operator=(const Egress&) = delete;
@@ -43,6 +50,14 @@ public:
 
     /// `done` runs once, from the loop, never from inside this call.
     void connect(ConnectRequest request, Done done);
+
+    /// While the result lives, no connection may lead to this port of this machine, on which Cordon
+    /// itself listens.
+    [[nodiscard]] std::shared_ptr<void> reserve(std::uint16_t port);
+
+    /// For a prompt about something that would go to this host.
+    [[nodiscard]] std::vector<std::string>
+    contextOf(const std::string& projectKey, const Endpoint& endpoint, std::uint64_t sentBytes);
 
 private:
     class Attempt;

@@ -21,6 +21,9 @@ struct Internet {
     /// Never blocks. The socket becomes writable once it has connected or failed.
     std::function<Fd(const IpAddress& address, std::uint16_t port)> dial = startConnecting;
     std::function<std::vector<IpAddress>()> ownAddresses = interfaceAddresses;
+    /// Gives a stored secret's value, or the reason that there is none, on the loop's thread.
+    using WithPassword = std::function<void(std::string_view password, const std::string& failure)>;
+    std::function<void(const std::string& secretName, WithPassword)> proxyPassword;
 
     Duration resolveTimeout = std::chrono::seconds{15};
     /// For one address, while others remain to be tried; and for the last.

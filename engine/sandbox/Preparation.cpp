@@ -1,16 +1,18 @@
 #include "engine/sandbox/Preparation.h"
 
+#include "engine/agents/AgentPolicy.h"
 #include "engine/base/Error.h"
 #include "engine/base/GitSettings.h"
 #include "engine/base/Text.h"
-#include "engine/policy/PolicyLoader.h"
 #include "engine/sandbox/Shares.h"
+#include "engine/tls/Authority.h"
 #include "engine/wire/Protocol.h"
 
 namespace cordon {
 namespace {
 
 const std::string trustStore = "/etc/ssl/certs/ca-certificates.crt";
+const std::string authorityFile = "/usr/local/share/ca-certificates/cordon.crt";
 
 std::string gitValue(const std::string& text)
 {
@@ -26,7 +28,7 @@ std::string gitValue(const std::string& text)
 }
 
 std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSettings& git,
-                                              const Spec& spec)
+                                              const Spec& spec, const std::string& authority)
 {
     const std::string& hostname = spec.name;
     // A mirror's files have other inodes than the index knows, so git would read, and copy, all.
@@ -38,15 +40,16 @@ std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSet
     if (!git.email.empty())
         gitConfig += "\temail = " + gitValue(git.email) + '\n';
 
-    // TLS runs from end to end, so the guest must trust what the host does, a company's CA
-    // included.
-    const std::string trusted = readFile(trustStore) + '\n' + policy.extraCaPem;
+    // Where a host is passed through, the guest itself must trust what the host does.
+    const std::string trusted = authority + readFile(trustStore) + '\n' + policy.extraCaPem;
     std::map<std::string, std::string> files{
         {"/etc/hostname", hostname + '\n'},
         {"/etc/hosts", "127.0.0.1 localhost " + hostname + "\n::1 localhost\n"},
         {"/etc/resolv.conf", "nameserver 127.0.0.1\n"},
         {"/etc/gitconfig", gitConfig},
         {trustStore, trusted},
+        // So that update-ca-certificates keeps it.
+        {authorityFile, authority},
         // Always written, so that a kept system does not outlive the policy's switch.
         {"/etc/sudoers.d/cordon", policy.sudo ? "agent ALL=(ALL) NOPASSWD: ALL\n" : ""},
     };
@@ -66,7 +69,15 @@ std::map<std::string, std::string> guestEnvironment(const Spec& spec, const Agen
         {"PWD", spec.workspace},
         {"PATH", "/opt/agent/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"},
         {"CORDON_SANDBOX", spec.name},
+        // For tools that bring a list of authorities of their own.
         {"NODE_EXTRA_CA_CERTS", trustStore},
+        {"SSL_CERT_FILE", trustStore},
+        {"REQUESTS_CA_BUNDLE", trustStore},
+        {"PIP_CERT", trustStore},
+        {"CARGO_HTTP_CAINFO", trustStore},
+        {"AWS_CA_BUNDLE", trustStore},
+        {"DENO_CERT", trustStore},
+        {"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", trustStore},
         // Husky would try to install git hooks.
         {"HUSKY", "0"},
         // Caches stay on the sandbox's disk, which is faster than a home that the host keeps.
@@ -76,15 +87,30 @@ std::map<std::string, std::string> guestEnvironment(const Spec& spec, const Agen
     return variables;
 }
 
+void addAgent(Prepared& prepared, const AgentProfile& profile)
+{
+    prepared.arguments = profile.command;
+    prepared.plan.files.insert(profile.files.begin(), profile.files.end());
+    for (Share& share : prepared.plan.shares) {
+        if (!share.homeOf.empty()) {
+            share.homeOf = profile.homeLike;
+            share.homeRules = profile.homeRules;
+        }
+    }
+}
+
 } // namespace
 
 Prepared prepare(const Paths& paths, Spec& spec)
 {
-    const AgentProfile profile = spec.agent.empty() ? AgentProfile{} : agentProfile(spec.agent);
+    const AgentProfile profile =
+        spec.agent.empty() ? AgentProfile{} : agentProfile(paths, spec.agent);
+    spec.agent = profile.name;
     spec.workspace = checkedWorkspace(paths, spec.workspace);
-    Prepared prepared{projectOf(spec.workspace),
-                      loadPolicy(paths, {spec.workspace, spec.policyFile, profile.presets,
-                                         spec.memoryBytes, spec.cpus})};
+    Prepared prepared{
+        projectOf(spec.workspace),
+        loadPolicyFor(profile, paths,
+                      {spec.workspace, spec.policyFile, {}, spec.memoryBytes, spec.cpus})};
     const Policy& policy = prepared.policy;
     if (const Path& root = prepared.project.root; root != spec.workspace
                                                   && isWithin(spec.workspace, root)
@@ -101,9 +127,11 @@ Prepared prepare(const Paths& paths, Spec& spec)
                     "guest.sudo needs the microvm tier: a container has no root"};
 
     const GitSettings git = spec.git ? *spec.git : readGitSettings(spec.workspace);
+    // A new one for each start, whose key is never stored.
+    const AuthorityFiles authority = makeAuthority("Cordon sandbox " + spec.name.substr(0, 40));
     prepared.plan = {.shares = planShares(paths, spec, prepared.project, policy, git.hooksPath),
                      .hostname = spec.name,
-                     .files = guestFiles(policy, git, spec),
+                     .files = guestFiles(policy, git, spec, authority.certificate),
                      .sudo = policy.sudo,
                      .container = container,
                      .asks = !spec.denyOnAsk,
@@ -112,12 +140,12 @@ Prepared prepare(const Paths& paths, Spec& spec)
                      .memoryBytes = policy.limits.memoryBytes,
                      .cpus = policy.limits.cpus,
                      .environment = guestEnvironment(spec, profile),
-                     .folder = spec.workspace};
+                     .folder = spec.workspace,
+                     .policy = savePolicy(policy),
+                     .authorityCertificate = authority.certificate,
+                     .authorityKey = authority.key};
 
-    if (!spec.agent.empty()) {
-        prepared.arguments = profile.arguments;
-        prepared.arguments.insert(prepared.arguments.begin(), profile.name);
-    }
+    addAgent(prepared, profile);
     const auto& own = spec.command.arguments;
     prepared.arguments.insert(prepared.arguments.end(), own.begin(), own.end());
     return prepared;

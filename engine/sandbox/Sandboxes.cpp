@@ -2,6 +2,7 @@
 
 #include "engine/api/ApiServer.h"
 #include "engine/approvals/Approvals.h"
+#include "engine/approvals/Wording.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/Queries.h"
 #include "engine/base/Json.h"
@@ -16,32 +17,21 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t maxDeparted = 256;
 
-std::string wordsFor(const std::string& action)
-{
-    static const std::map<std::string, std::string> words{
-        {"network.connect", "connect to"},
-        {"file.write", "change the protected"},
-        {"file.keep", "keep for later runs its change to"},
-        {"file.delete", "delete"},
-        {"file.chmod", "change the mode of"},
-        {"file.delete_many", "go on deleting or overwriting many files in"},
-        {"file.delete_history", "delete git's history, starting with"}};
-    return words.contains(action) ? words.at(action) : action;
-}
-
 std::string sentenceFor(const PendingApproval& approval)
 {
     const auto left = std::chrono::round<std::chrono::seconds>(approval.expiresAt - systemNow());
-    return approval.request.subject.name + " wants to " + wordsFor(approval.action) + ' '
-           + approval.resourceName + ", and waits " + std::to_string(left.count())
-           + " s for your answer.";
+    return approval.request.subject.name + " wants to " + deedOf(approval) + ", and waits "
+           + std::to_string(left.count()) + " s for your answer.";
 }
 
 std::string adviceFor(const PendingApproval& approval)
 {
-    const std::string reading = approval.request.detail.empty()
-                                    ? ""
-                                    : "`cordon approvals " + approval.id + "` for the diff, then ";
+    const std::string reading =
+        approval.request.detail.empty()
+            ? ""
+            : "`cordon approvals " + approval.id
+                  + (approval.request.summary.empty() ? "` for the diff, then "
+                                                      : "` for the details, then ");
     return reading + "`cordon approve " + approval.id + "` or `cordon deny " + approval.id
            + "`. Or open cordon-gui.";
 }

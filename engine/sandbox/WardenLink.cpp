@@ -3,45 +3,11 @@
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/network/Egress.h"
+#include "engine/sandbox/SandboxSecrets.h"
+#include "engine/sandbox/WardenEvents.h"
 
 namespace cordon {
 namespace {
-
-/// Each start of a sandbox has a warden that counts its records from one.
-constexpr int recordNumberBits = 40;
-constexpr std::size_t maxRememberedAnswers = 256;
-
-Violation violationNamed(const std::string& name)
-{
-    for (const Violation each :
-         {Violation::None, Violation::FileWrite, Violation::ConfigTamper, Violation::Protocol}) {
-        if (nameOf(each) == name)
-            return each;
-    }
-    throw Error{ErrorCode::Forbidden, "a warden may not record the violation " + name};
-}
-
-Event eventFrom(const Json& reported, const SandboxRecord& record)
-{
-    const std::string action = reported.at("action");
-    if (!action.starts_with("file.") && !action.starts_with("process.")
-        && !(record.spec.review && action.starts_with("pending.")) && action != "guest.protocol"
-        && action != "undo.loss")
-        throw Error{ErrorCode::Forbidden, "a warden may not record " + action};
-    const Violation violation = violationNamed(reported.value("violation", ""));
-    const std::uint64_t number = reported.at("number");
-    return {.subject = record.subject(),
-            .source = Source::Agent,
-            .action = action,
-            .resourceType = reported.at("type"),
-            .resourceName = reported.at("name"),
-            .inputParams = reported.contains("params") ? dumpJson(reported["params"]) : "{}",
-            .violation = violation,
-            .result = violation == Violation::None ? ResultStatus::Success : ResultStatus::Denied,
-            .output = reported.value("output", ""),
-            .reportNumber =
-                record.runs << recordNumberBits | number % (std::uint64_t{1} << recordNumberBits)};
-}
 
 WardenStatus statusFrom(const Json& reported)
 {
@@ -64,6 +30,7 @@ WardenStatus statusFrom(const Json& reported)
 WardenLink::WardenLink(SandboxServices& services, const SandboxRecord& record, Fd socket,
                        Handlers handlers, std::uint64_t grant)
     : m_services{services}, m_record{record}, m_handlers{std::move(handlers)}, m_grant{grant},
+      m_questions{services, record},
       m_peer{services.loop,
              std::move(socket),
              {[this](const Call& call) { serve(call); }, m_handlers.onClosed}}
@@ -133,10 +100,12 @@ void WardenLink::serve(const Call& call)
         report(call);
     else if (call.method() == "connect" && m_grant == 0)
         connect(call);
+    else if (call.method().starts_with("secret.") && m_grant == 0)
+        serveSecretCall(m_services.secrets, m_record, call);
     else if (call.method() == "ask")
-        ask(call);
+        m_questions.ask(call);
     else if (call.method() == "withdraw")
-        withdraw(call);
+        m_questions.withdraw(call);
     else if (call.method() == "settle" && m_handlers.onSettle)
         m_handlers.onSettle(call.params().at("stages"), [call] { call.reply(); });
     else
@@ -149,14 +118,8 @@ void WardenLink::report(const Call& call)
         Event event = eventFrom(reported, m_record);
         if (m_grant != 0)
             event.reporter = "mount-" + std::to_string(m_grant);
-        const auto answer =
-            std::ranges::find(m_answers, reported.value("approval", "none"), &Answer::id);
-        if (answer != m_answers.end()) {
-            event.approvalStatus = answer->status;
-            event.approvalBy = answer->by;
-            event.approvalTime = answer->time;
-            event.traceId = answer->traceId;
-        }
+        if (reported.contains("approval"))
+            m_questions.addApproval(event, reported["approval"]);
         m_services.audit.append(std::move(event));
     }
     const auto status = call.params().contains("status")
@@ -169,40 +132,9 @@ void WardenLink::report(const Call& call)
     }));
 }
 
-void WardenLink::ask(const Call& call)
+void WardenLink::notify(const std::string& method, const Json& params, Callback then)
 {
-    const Json& question = call.params();
-    const std::string action = question.at("action");
-    if (!action.starts_with("file.") || m_record.spec.denyOnAsk)
-        throw Error{ErrorCode::Forbidden, "a warden may not ask for " + action};
-    m_services.approvals.ask(
-        {.subject = m_record.subject(),
-         .action = action,
-         .resourceType = question.at("type"),
-         .resourceName = question.at("name"),
-         .reason = question.at("reason"),
-         .scopes = {Scope::Once},
-         .timeout = m_record.policy->limits.approvalTimeout,
-         .detail = question.at("detail")},
-        m_lifetime.guard([this, call](const Answer& answer) {
-            m_answers.push_front(answer);
-            m_answers.resize(std::min(m_answers.size(), maxRememberedAnswers));
-            const std::string words = answer.reason.empty() ? "" : " (" + answer.reason + ')';
-            call.reply({{"approved", answer.status == ApprovalStatus::Approved},
-                        {"id", answer.id},
-                        {"reason",
-                         (answer.by.empty() ? "no approval came" : "the user denied it") + words}});
-        }));
-}
-
-void WardenLink::withdraw(const Call& call)
-{
-    const std::string action = call.params().at("action");
-    const std::string name = call.params().at("name");
-    m_services.approvals.withdraw(
-        m_record.id, "the content changed", [&](const PendingApproval& approval) {
-            return approval.action == action && approval.resourceName == name;
-        });
+    m_peer.request(method, params, [then = std::move(then)](const Json&, const Error*) { then(); });
 }
 
 void WardenLink::connect(const Call& call)
@@ -215,10 +147,13 @@ void WardenLink::connect(const Call& call)
          .denyOnAsk = m_record.spec.denyOnAsk,
          .host = target.at("host"),
          .port = target.at("port"),
-         .process = target.at("process")},
+         .process = target.at("process"),
+         .sentBytes = target.value("sent_bytes", std::uint64_t{}),
+         .connection = target.value("connection", std::uint64_t{}),
+         .again = target.value("again", false)},
         [call](Fd socket, const std::string& refusal, ResultStatus result) {
             if (socket)
-                call.reply(Json::object(), std::move(socket));
+                call.reply({{"passenger", true}}, std::move(socket));
             else
                 call.reply({{"refusal", refusal}, {"blocked", result == ResultStatus::Denied}});
         });

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "engine/approvals/Approvals.h"
-#include "engine/rpc/Peer.h"
-#include "engine/sandbox/Record.h"
-#include "engine/sandbox/Services.h"
+#include "engine/sandbox/WardenQuestions.h"
 
 namespace cordon {
 
@@ -21,8 +18,9 @@ struct WardenStatus {
 };
 
 /// The daemon's end of its link to a warden. A warden reads hostile input, so it is believed no
-/// more than it must be: it can ask for a connection or about files, and record its own sandbox's
-/// doings, and nothing else. A granted mount's server has such a link too, with no connections.
+/// more than it must be: it can ask for a connection or for an approval, and record its own
+/// sandbox's doings, and nothing else. A granted mount's server has such a link too, with no
+/// connections.
 class WardenLink {
 public:
     struct Handlers {
@@ -48,21 +46,21 @@ public:
     void mount(const Path& guest, Fd server, std::function<void(const Error*)> done);
     /// For a server. `then` is dropped if the link ends first.
     void settle(bool stages, Callback then);
+    /// For Overseer::listen(). `then` runs once the warden has acted on it, and is dropped if the
+    /// link ends first.
+    void notify(const std::string& method, const Json& params, Callback then = [] {});
 
 private:
     void serve(const Call& call);
     void report(const Call& call);
     void connect(const Call& call);
-    void ask(const Call& call);
-    void withdraw(const Call& call);
     void run(bool main, CommandSpec command, Fd client);
 
     SandboxServices& m_services;
     const SandboxRecord& m_record;
     Handlers m_handlers;
     std::uint64_t m_grant;
-    /// The latest, so that an event can name its approval without the warden saying how it ended.
-    std::deque<Answer> m_answers;
+    WardenQuestions m_questions;
     Peer m_peer;
     Lifetime m_lifetime;
 };

@@ -6,6 +6,7 @@
 #include "engine/io/Pipe.h"
 #include "engine/tls/Authority.h"
 
+#include <array>
 #include <vector>
 
 struct ssl_ctx_st;
@@ -37,6 +38,11 @@ private:
     Authority m_authority;
     std::shared_ptr<ssl_ctx_st> m_context;
 };
+
+/// Where Debian keeps the authorities that this machine trusts, and where its links lead.
+constexpr const char* systemAuthorities = "/etc/ssl/certs";
+inline constexpr std::array authorityFolders{systemAuthorities, "/usr/share/ca-certificates",
+                                             "/usr/local/share/ca-certificates"};
 
 /// Always verifies the server's certificate and name.
 class TlsClient {

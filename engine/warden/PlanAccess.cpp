@@ -1,6 +1,7 @@
 #include "engine/warden/PlanAccess.h"
 
 #include "engine/journal/MirrorLog.h"
+#include "engine/tls/Tls.h"
 
 namespace cordon {
 
@@ -8,6 +9,10 @@ std::vector<FolderAccess> accessFor(const Plan& plan)
 {
     // File names are compared in any letter case, by the C library's tables.
     std::vector<FolderAccess> folders{{"/usr/lib/locale", false}};
+    for (const char* folder : authorityFolders) {
+        if (!plan.policy.empty() && std::filesystem::exists(folder))
+            folders.push_back({folder, false});
+    }
     for (const Share& share : plan.shares) {
         folders.push_back({share.host, share.writable && share.mirror.empty()});
         for (const char* part : {mirrorTreeName, mirrorNotesName}) {

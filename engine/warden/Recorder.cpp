@@ -59,21 +59,31 @@ void Recorder::undoLoss(const Share& share, const std::string& path, const std::
                      {"output", validUtf8(why)}});
 }
 
+void Recorder::programStart(const Json& claim, Json event)
+{
+    const std::vector<std::string> arguments = claim.at("argv");
+    const std::uint32_t pid = claim.at("pid");
+    if (m_processes.size() >= maxProcesses)
+        m_processes.erase(m_processes.begin());
+    if (!event.contains("violation"))
+        m_processes[pid] = validUtf8(join(arguments, " ").substr(0, maxProcessBytes));
+    event["params"].update({{"reported_by", "guest"}, {"pid", pid}, {"argv", arguments}});
+    if (claim.value("truncated", false))
+        event["params"]["truncated"] = true;
+    event.update({{"action", "process.exec"},
+                  {"type", "process"},
+                  {"name", claim.at("path").get<std::string>()}});
+    m_daemon.record(std::move(event));
+}
+
 void Recorder::guestReport(const Packet& report)
 {
+    if (report.payload.size() > maxReportBytes)
+        throw Error{ErrorCode::Protocol, "a report is too long"};
     const Json claim = parseJson(report.payload);
     const std::string path = claim.at("path");
     if (static_cast<Report>(report.type) == Report::Exec) {
-        const std::vector<std::string> arguments = claim.at("argv");
-        const std::uint32_t pid = claim.at("pid");
-        if (m_processes.size() >= maxProcesses)
-            m_processes.erase(m_processes.begin());
-        m_processes[pid] = validUtf8(join(arguments, " ").substr(0, maxProcessBytes));
-        Json params{{"reported_by", "guest"}, {"pid", pid}, {"argv", arguments}};
-        if (claim.value("truncated", false))
-            params["truncated"] = true;
-        m_daemon.record(
-            {{"action", "process.exec"}, {"type", "process"}, {"name", path}, {"params", params}});
+        programStart(claim, Json::object());
         return;
     }
     const std::string verb = claim.at("verb");

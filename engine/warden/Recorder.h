@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/Files.h"
+#include "engine/base/JsonFwd.h"
 #include "engine/wire/Packet.h"
 
 #include <map>
@@ -20,6 +21,8 @@ public:
     void undoLoss(const Share& share, const std::string& path, const std::string& why);
     /// Throws on one that is malformed.
     void guestReport(const Packet& report);
+    /// From an Exec report. `event` holds what command rules add.
+    void programStart(const Json& claim, Json event);
     void commandEnded(const std::string& program, int status);
     void breach(const std::string& what);
 

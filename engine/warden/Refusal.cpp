@@ -1,15 +1,19 @@
 #include "engine/warden/Refusal.h"
 
+#include "engine/inspect/Opening.h"
 #include "engine/tls/Alert.h"
 #include "engine/wire/Packet.h"
 
 #include <arpa/inet.h>
 
-#include <algorithm>
-#include <array>
+#include <utility>
 
 namespace cordon {
 namespace {
+
+/// How long a refused client gets to show its protocol, and then to read the refusal.
+constexpr Duration lingerTime{3000};
+constexpr Duration handshakeTime = std::chrono::seconds{15};
 
 std::string httpRefusal(const std::string& reason, bool blocked, bool withBody)
 {
@@ -34,18 +38,44 @@ std::string sshRefusal(const std::string& reason)
 
 } // namespace
 
-std::string refusalFor(std::string_view opening, const std::string& reason, bool blocked)
+Refusal::Refusal(Loop& loop, std::unique_ptr<Pipe> guest, Words words, Secure secure,
+                 Callback onDone)
+    : m_guest{std::move(guest)}, m_words{std::move(words)}, m_secure{std::move(secure)},
+      m_onDone{std::move(onDone)}, m_linger{loop}
 {
-    constexpr std::array methods{"GET ",   "HEAD ",   "POST ",    "PUT ",
-                                 "PATCH ", "DELETE ", "OPTIONS ", "CONNECT "};
-    if (std::ranges::any_of(methods,
-                            [&](const char* method) { return opening.starts_with(method); }))
-        return httpRefusal(reason, blocked, !opening.starts_with("HEAD "));
-    if (opening.starts_with("SSH-"))
-        return sshRefusal(reason);
-    if (opening.starts_with("\x16\x03") && blocked)
-        return std::string{accessDeniedAlert};
-    return {};
+    listen();
+}
+
+void Refusal::listen()
+{
+    m_linger.start(lingerTime, m_onDone);
+    // The rest is read and dropped: closing on unread data would reset the connection, and the
+    // client would never see the reason.
+    m_guest->start({[this](std::string_view bytes) { answer(bytes); }, m_onDone, [] {}, m_onDone});
+    m_guest->setReading(true);
+}
+
+void Refusal::answer(std::string_view opening)
+{
+    if (m_answered)
+        return;
+    const Opening spoken = classify(opening);
+    if (spoken == Opening::Tls && m_secure) {
+        m_linger.start(handshakeTime, m_onDone);
+        m_guest = std::exchange(m_secure, {})(
+            std::move(m_guest), std::string{opening}, [this](const Handshake& handshake) {
+                handshake.failure.empty() ? listen() : Callback{m_onDone}();
+            });
+        return;
+    }
+    m_answered = true;
+    if (spoken == Opening::Http1)
+        m_guest->write(httpRefusal(m_words.reason, m_words.blocked, !opening.starts_with("HEAD ")));
+    else if (opening.starts_with("SSH-"))
+        m_guest->write(sshRefusal(m_words.reason));
+    else if (spoken == Opening::Tls && m_words.blocked)
+        m_guest->write(accessDeniedAlert);
+    m_guest->finish();
 }
 
 } // namespace cordon

@@ -2,6 +2,7 @@
 
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/policy/Policy.h"
 
 namespace cordon {
 namespace {
@@ -25,8 +26,14 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
                                Channel channel) { openChannel(kind, header, std::move(channel)); },
               .onLost = [this] { end("guest_lost", m_ready ? "" : m_consoleTail); },
               .onBreach = [this](const std::string& what) { breach(what); }}},
-      m_control{m_link.open(ChannelKind::Control)}, m_console{loop, std::move(descriptors.console)},
-      m_deadline{loop}
+      m_control{m_link.open(ChannelKind::Control)},
+      m_commandGate{m_network.overseer(),
+                    m_network.policy().traffic.commands,
+                    {[this](const std::string& packet) { m_reports->write(packet); },
+                     [this](const Json& exec, Json event) {
+                         m_recorder.programStart(exec, std::move(event));
+                     }}},
+      m_console{loop, std::move(descriptors.console)}, m_deadline{loop}
 {
     for (const Share& share : m_plan.shares) {
         const auto lost = [this, &share](const std::string& path, const std::string& why) {
@@ -79,7 +86,7 @@ void Warden::fromControl(const Packet& packet)
     const auto type = static_cast<Control>(packet.type);
     if (type == Control::Unbound && !std::exchange(m_bound, true)) {
         // Only now, so that the time in it is the present.
-        m_control.write(encodePacket(Control::Bind, bindingFor(m_plan)));
+        m_control.write(encodePacket(Control::Bind, bindingFor(m_plan, m_commandGate.programs())));
     } else if (type == Control::Ready && !std::exchange(m_ready, true)) {
         if (m_shutdownCause.empty())
             m_deadline.cancel();
@@ -96,8 +103,12 @@ void Warden::fromControl(const Packet& packet)
 void Warden::readReports()
 {
     // Reports are taken while the daemon is away, until the backlog is full: the agent lives on.
-    while (const auto report = m_daemon.hasRoom() ? m_reportPackets.nextPacket() : std::nullopt)
-        m_recorder.guestReport(*report);
+    while (const auto report = m_daemon.hasRoom() ? m_reportPackets.nextPacket() : std::nullopt) {
+        if (m_reports->queued() > Mux::channelWindowBytes)
+            throw Error{ErrorCode::Protocol, "the answers to commands are not read"};
+        if (!m_commandGate.take(*report))
+            m_recorder.guestReport(*report);
+    }
     m_reports->setReading(m_daemon.hasRoom());
 }
 
@@ -122,6 +133,8 @@ void Warden::fromDaemon(const Call& call)
         updateGates();
     } else if (call.method() == "shutdown") {
         shutDown("asked", Duration{params.at("grace_ms").get<int>()});
+    } else {
+        m_network.overseer().deliver(call.method(), params);
     }
     call.reply();
 }
@@ -210,10 +223,9 @@ void Warden::updateGates()
 {
     if (m_endReported && m_daemon.settled())
         m_loop.stop();
-    if (!m_daemon.present()) {
-        m_network.daemonLeft();
+    m_network.overseer().notePresence();
+    if (!m_daemon.present())
         m_mounts.daemonLeft();
-    }
     if (std::exchange(m_daemonAway, !m_daemon.present()) != m_daemonAway) {
         tell(Session::Status,
              m_daemonAway ? "the engine has stopped, so this sandbox's connections and file "
@@ -263,6 +275,8 @@ void Warden::end(const std::string& cause, const std::string& detail)
     // A guest halts when its link closes.
     m_loop.post([this, cause, detail] {
         m_link.detach();
+        m_network.closeAll();
+        m_commandGate.closeAll();
         m_mounts.closeAll();
         for (ShareServer& share : m_shares)
             share.abandon();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/commands/CommandGate.h"
 #include "engine/warden/CommandRelay.h"
 #include "engine/warden/DaemonLink.h"
 #include "engine/warden/MountRelay.h"
@@ -47,10 +48,12 @@ private:
     Channel m_control;
     MessageReader m_controlPackets{maxReportBytes};
     std::optional<Channel> m_reports;
-    MessageReader m_reportPackets{maxReportBytes};
+    MessageReader m_reportPackets{maxCommandReportBytes};
     std::deque<ShareServer> m_shares;
     MountRelay m_mounts{m_loop, m_daemon, m_link, m_control};
-    NetworkGate m_network{m_loop, m_daemon};
+    NetworkGate m_network{m_loop, m_daemon, m_plan,
+                          [this](const std::string& notice) { tell(Session::Notice, notice); }};
+    CommandGate m_commandGate;
     std::optional<CommandRelay> m_main;
     std::list<std::optional<CommandRelay>> m_others;
     Stream m_console;

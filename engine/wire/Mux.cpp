@@ -28,7 +28,7 @@ enum class Mux::Frame : std::uint8_t { Hello = 1, Confirm, Open, Data, End, Clos
 
 struct Channel::State {
     std::uint32_t id = 0;
-    std::shared_ptr<const Handlers> handlers;
+    std::shared_ptr<const Pipe::Handlers> handlers;
     bool reading = true;
 
     std::string inbox;
@@ -50,7 +50,7 @@ struct Channel::State {
 
     [[nodiscard]] std::size_t queued() const { return outbox.size() - outboxStart; }
 
-    void fire(Callback Handlers::* handler) const
+    void fire(Callback Pipe::Handlers::* handler) const
     {
         if (const auto kept = handlers; kept && (*kept).*handler)
             ((*kept).*handler)();

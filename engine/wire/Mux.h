@@ -13,22 +13,20 @@ class Mux;
 
 /// One flow-controlled byte stream of a Mux, used like a Stream. Destroying it closes it, once
 /// what was written has been sent. It must not outlive its Mux.
-class Channel {
+class Channel final : public Pipe {
 public:
-    /// Each may be empty. An Error that onData throws counts as the peer's breach of the protocol.
-    /// onClosed comes once all that the peer wrote was delivered.
-    using Handlers = Pipe::Handlers;
-
     Channel(Channel&& other) noexcept;
     Channel& operator=(Channel&&) = delete;
-    ~Channel();
+    ~Channel() override;
 
-    /// Until then, what arrives waits, and the peer soon has to.
-    void start(Handlers handlers);
-    void setReading(bool reading);
-    void write(std::string_view bytes);
-    void finish();
-    [[nodiscard]] std::size_t queued() const;
+    /// Until then, what arrives waits, and the peer soon has to. Each handler may be empty. An
+    /// Error that onData throws counts as the peer's breach of the protocol. onClosed comes once
+    /// all that the peer wrote was delivered.
+    void start(Handlers handlers) override;
+    void setReading(bool reading) override;
+    void write(std::string_view bytes) override;
+    void finish() override;
+    [[nodiscard]] std::size_t queued() const override;
 
 private:
     friend class Mux;

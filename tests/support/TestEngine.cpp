@@ -83,6 +83,11 @@ QString TestEngine::sharedCache()
     return qEnvironmentVariable("CORDON_TEST_CACHE", QDir::homePath() + "/.cache/cordon-tests");
 }
 
+QString TestEngine::server(const QString& name)
+{
+    return sharedCache() + "/servers/usr/" + (name == "tinyproxy" ? "bin/" : "sbin/") + name;
+}
+
 QString TestEngine::workspace(const QString& file) const
 {
     return QDir::cleanPath(path("shop/" + file));

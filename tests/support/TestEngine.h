@@ -50,6 +50,8 @@ public:
     [[nodiscard]] static QString program(const QString& name);
     /// CORDON_TEST_CACHE, or ~/.cache/cordon-tests.
     [[nodiscard]] static QString sharedCache();
+    /// Debian's "nginx", "sshd" or "tinyproxy", which tests/run unpacks into that cache.
+    [[nodiscard]] static QString server(const QString& name);
 
     /// A scratch path, outside the workspace and Cordon's state.
     [[nodiscard]] QString path(const QString& name) const { return m_root.filePath(name); }

@@ -76,7 +76,7 @@ public:
     /// Taken before the last step of perform().
     std::string before;
     /// What the last request was held for.
-    std::optional<Question> question;
+    std::optional<FileQuestion> question;
     std::optional<FileGate> gate;
 
 private:

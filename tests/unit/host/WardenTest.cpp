@@ -171,7 +171,7 @@ private slots:
         RuleStore rules{paths};
         Approvals approvals{loop, log, paths};
         SecretStore secrets{loop, paths};
-        Egress egress{loop, log, approvals, rules};
+        Egress egress{loop, log, approvals, rules, paths};
         SandboxServices services{loop,      worker, worker, paths,   log,
                                  approvals, egress, rules,  secrets, {}};
         const SandboxRecord record{

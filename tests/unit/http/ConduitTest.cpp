@@ -62,7 +62,7 @@ const AuthorityFiles& publicAuthority()
 struct Route : Wire {
     explicit Route(Conduit::Mode mode = Conduit::Mode::Strict)
     {
-        const auto makeFilters = [this](const Destination&) {
+        const auto makeFilters = [this](const Destination&, const Request&) {
             Filters filters;
             filters.push_back(std::make_unique<ScriptedFilter>(script));
             return filters;

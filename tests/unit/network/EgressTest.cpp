@@ -40,7 +40,7 @@ struct Gate {
         internet.addressTimeout = 50ms;
         if (reallyDials)
             internet.dial = startConnecting;
-        egress.emplace(loop, log, approvals, rules, std::move(internet));
+        egress.emplace(loop, log, approvals, rules, paths, std::move(internet));
         log.onEvent([this](const Json& event) { events.push_back(event); });
     }
 

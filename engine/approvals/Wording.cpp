@@ -1,0 +1,42 @@
+#include "engine/approvals/Wording.h"
+
+#include "engine/base/Text.h"
+
+#include <map>
+
+namespace cordon {
+
+RefusalWords wordsFor(const Answer& answer)
+{
+    if (answer.by.empty()) {
+        return {"it needs the user's approval, which did not come (" + answer.reason + ')',
+                "Ask the user to answer Cordon's prompt when you retry."};
+    }
+    const std::string words = printable(answer.reason);
+    return {"the user denied it" + (words.empty() ? "" : ", saying \"" + words + '"'),
+            "Do not retry or work around this; ask the user how to go on."};
+}
+
+std::string plainSummary(std::string summary)
+{
+    std::erase(summary, '*');
+    return summary;
+}
+
+std::string deedOf(const PendingApproval& approval)
+{
+    if (!approval.request.summary.empty())
+        return plainSummary(approval.request.summary);
+    static const std::map<std::string, std::string> words{
+        {"network.connect", "connect to"},
+        {"file.write", "change the protected"},
+        {"file.keep", "keep for later runs its change to"},
+        {"file.delete", "delete"},
+        {"file.chmod", "change the mode of"},
+        {"file.delete_many", "go on deleting or overwriting many files in"},
+        {"file.delete_history", "delete git's history, starting with"}};
+    const std::string& action = approval.action;
+    return (words.contains(action) ? words.at(action) : action) + ' ' + approval.resourceName;
+}
+
+} // namespace cordon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/approvals/Approvals.h"
+
+namespace cordon {
+
+/// For an agent whose request was not approved: why, as a clause, and what to do, as a sentence.
+struct RefusalWords {
+    std::string why;
+    std::string advice;
+};
+
+[[nodiscard]] RefusalWords wordsFor(const Answer& answer);
+
+/// A summary without its marks of emphasis.
+[[nodiscard]] std::string plainSummary(std::string summary);
+/// What follows "wants to", in plain text, with or without a summary.
+[[nodiscard]] std::string deedOf(const PendingApproval& approval);
+
+} // namespace cordon

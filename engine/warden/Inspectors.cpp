@@ -1,0 +1,61 @@
+#include "engine/warden/Inspectors.h"
+
+#include "engine/inspect/RequestLog.h"
+#include "engine/inspect/RequestRules.h"
+#include "engine/policy/TrafficDecision.h"
+#include "engine/warden/Plan.h"
+
+#include <algorithm>
+
+namespace cordon {
+
+Inspectors::Inspectors([[maybe_unused]] Loop& loop, Overseer& overseer,
+                       [[maybe_unused]] const Plan& plan, const Policy& policy)
+    : m_policy{policy}
+{
+    // What refuses comes before what asks, and a secret's value is put in after all else.
+    m_inspectors.push_back(makeRequestRules(policy));
+    // ORDER: secret guard
+    // ORDER: scanning
+    // ORDER: actions
+    m_inspectors.push_back(makeDoubtAsker(overseer));
+    // ORDER: token usage
+    // ORDER: secret swap
+    m_inspectors.push_back(makeRequestLog(overseer));
+}
+
+Inspectors::~Inspectors() = default;
+
+Conduit::Mode Inspectors::modeFor(const Endpoint& endpoint) const
+{
+    if (passesThrough(m_policy, endpoint))
+        return Conduit::Mode::PassThrough;
+    const auto mustRead = [&endpoint](const auto& each) { return each->mustRead(endpoint); };
+    return endpoint.port == 80 || endpoint.port == 443
+                   || std::ranges::any_of(m_inspectors, mustRead)
+               ? Conduit::Mode::Strict
+               : Conduit::Mode::Lenient;
+}
+
+Filters Inspectors::filtersFor(const Destination& destination, const Request& request,
+                               const std::string& process) const
+{
+    const auto passage = std::make_shared<Passage>(
+        Passage{RequestLine::read(destination.endpoint, request.method, request.target),
+                destination.encrypted, process});
+    Filters filters;
+    for (const auto& inspector : m_inspectors) {
+        if (auto filter = inspector->filterFor(request, passage))
+            filters.push_back(std::move(filter));
+    }
+    return filters;
+}
+
+HostService* Inspectors::serviceAt(const Endpoint& endpoint) const
+{
+    const auto found = std::ranges::find_if(
+        m_services, [&endpoint](const auto& service) { return service->serves(endpoint); });
+    return found == m_services.end() ? nullptr : found->get();
+}
+
+} // namespace cordon
