@@ -56,7 +56,11 @@ Json orNull(const std::string& text)
 /// What the stored record and the API's description have in common.
 Json commonMembers(const SandboxRecord& record)
 {
+    Json ports = Json::array();
+    for (const PublishedPort& port : record.ports)
+        ports.push_back(port.describe());
     return {{"id", record.id},
+            {"ports", ports},
             {"name", record.spec.name},
             {"state", nameOf(record.state)},
             {"project", record.project},
@@ -101,6 +105,8 @@ SandboxRecord recordFrom(const Json& stored)
         record.shared.push_back(parseMount(mount));
     for (const Json& granted : stored.at("granted"))
         record.granted.push_back(grantedFrom(granted));
+    for (const Json& port : stored.value("ports", Json::array()))
+        record.ports.push_back({port.at("host_port"), port.at("guest_port")});
     if (!stored.at("exit_status").is_null())
         record.exitStatus = stored["exit_status"].get<int>();
     if (!stored.at("end_reason").is_null())
@@ -121,6 +127,11 @@ Json GrantedMount::describe() const
     description["granted_at"] = formatTime(grantedAt);
     description["expires_at"] = expiresAt ? Json(formatTime(*expiresAt)) : Json{};
     return description;
+}
+
+Json PublishedPort::describe() const
+{
+    return {{"host_port", host}, {"guest_port", guest}};
 }
 
 Subject SandboxRecord::subject() const

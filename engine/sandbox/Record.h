@@ -29,6 +29,15 @@ struct GrantedMount {
     [[nodiscard]] Json describe() const;
 };
 
+/// A port of the guest's loopback, on the host's.
+struct PublishedPort {
+    std::uint16_t host = 0;
+    std::uint16_t guest = 0;
+
+    /// As the API and the log give it.
+    [[nodiscard]] Json describe() const;
+};
+
 /// All that is known of a sandbox, stored so that another daemon can take it over or clear it away.
 struct SandboxRecord {
     std::string id;
@@ -54,6 +63,7 @@ struct SandboxRecord {
     std::vector<Mount> shared;
     std::vector<GrantedMount> granted;
     std::uint64_t grantCount = 0;
+    std::vector<PublishedPort> ports;
     std::optional<int> exitStatus;
     /// Why it is stopping or has stopped; empty if its command simply ended.
     std::string endReason;

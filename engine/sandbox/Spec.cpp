@@ -111,6 +111,16 @@ Mount parseMount(const Json& params)
             member<bool>(params, "writable")};
 }
 
+SshSettings parseSsh(const Json& params)
+{
+    if (!given(params, "ssh"))
+        return SshSettings::fromEnvironment();
+    const Json& ssh = params["ssh"];
+    const bool hasAgent = !member<std::string>(ssh, "agent").empty();
+    return {hasAgent ? pathIn(ssh, "agent", "the SSH agent's socket") : Path{},
+            pathIn(ssh, "home", "the home folder")};
+}
+
 CommandSpec parseCommand(const Json& params)
 {
     CommandSpec command;
@@ -138,6 +148,7 @@ Spec parseSpec(const Json& params)
               .command = parseCommand(params),
               .tier = checkedTier(member<std::string>(params, "tier", "microvm")),
               .mounts = parseMounts(params),
+              .ssh = parseSsh(params),
               .review = member<bool>(params, "review"),
               .keep = member<bool>(params, "keep"),
               .detach = member<bool>(params, "detach")};

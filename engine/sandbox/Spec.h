@@ -2,6 +2,7 @@
 
 #include "engine/base/GitSettings.h"
 #include "engine/base/JsonFwd.h"
+#include "engine/base/SshSettings.h"
 
 #include <map>
 #include <optional>
@@ -42,6 +43,7 @@ struct Spec {
     std::optional<std::uint64_t> memoryBytes;
     std::optional<unsigned> cpus;
     std::optional<GitSettings> git;
+    SshSettings ssh;
     bool review = false;
     bool keep = false;
     bool detach = false;
@@ -51,6 +53,8 @@ struct Spec {
 [[nodiscard]] Spec parseSpec(const Json& params);
 [[nodiscard]] CommandSpec parseCommand(const Json& params);
 [[nodiscard]] Mount parseMount(const Json& params);
+/// Its `ssh`, or else the settings of this process.
+[[nodiscard]] SshSettings parseSsh(const Json& params);
 /// Its `guest` alone.
 [[nodiscard]] Path parseMountPlace(const Json& params);
 

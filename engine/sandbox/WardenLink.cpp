@@ -88,6 +88,13 @@ void WardenLink::mount(const Path& guest, Fd server, std::function<void(const Er
         std::move(server));
 }
 
+void WardenLink::handOver(const PublishedPort& port, Fd connection, Callback then)
+{
+    m_peer.request(
+        "port.connect", port.describe(),
+        [then = std::move(then)](const Json&, const Error*) { then(); }, std::move(connection));
+}
+
 void WardenLink::settle(bool stages, Callback then)
 {
     m_peer.request("settle", {{"stages", stages}},

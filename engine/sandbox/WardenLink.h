@@ -44,6 +44,8 @@ public:
     void shutDown(Duration grace);
     /// Has the guest mount what `server` serves. `done` gets null on success.
     void mount(const Path& guest, Fd server, std::function<void(const Error*)> done);
+    /// A connection to a published port. `then` runs once the warden has it.
+    void handOver(const PublishedPort& port, Fd connection, Callback then);
     /// For a server. `then` is dropped if the link ends first.
     void settle(bool stages, Callback then);
     /// For Overseer::listen(). `then` runs once the warden has acted on it, and is dropped if the
