@@ -183,6 +183,24 @@ void readRoot(const Field& root, Layer& layer)
     }
 }
 
+void takePresetKeys(toml::table& root, const std::string& name, Layer& layer)
+{
+    for (const Field& field : Field{&root, &name}.entries()) {
+        if (field.name == "follows") {
+            for (const Field& tool : field.items("a list of tools"))
+                layer.follows.push_back(tool.as<std::string>("a tool"));
+        } else if (field.name == "read_only_but") {
+            auto& patterns = layer.readOnlyBut.emplace();
+            field.readEach(RequestPattern::parse, R"("POST */search")",
+                           [&](const Field&, RequestPattern pattern) {
+                               patterns.push_back(std::move(pattern));
+                           });
+        }
+    }
+    root.erase("follows");
+    root.erase("read_only_but");
+}
+
 /// The key that a line seems to set, as "key: ". The rest of the line may be a secret.
 std::string keyOnLine(std::string_view text, std::size_t line)
 {
@@ -231,11 +249,8 @@ Layer parseLayer(std::string_view text, const std::string& name, LayerKind kind)
     toml::table root = parseDocument(text, name);
     Layer layer;
     readVersion(root, name, layer);
-    if (kind == LayerKind::Preset && root.contains("mirrors_from")) {
-        for (const Field& word : Field{root.get("mirrors_from"), &name}.items("a command"))
-            layer.mirrorCommand.push_back(word.as<std::string>("a word"));
-        root.erase("mirrors_from");
-    }
+    if (kind == LayerKind::Preset)
+        takePresetKeys(root, name, layer);
     readRoot({&root, &name}, layer);
     return layer;
 }

@@ -42,8 +42,10 @@ struct Layer {
     std::optional<Setting<ScanAction>> scanKeys, scanTokens, scanPersonal;
     std::optional<Setting<std::uint64_t>> sentBytes, bytesPerSecond, tokensPerDay;
     std::vector<std::string> warnings;
-    /// Presets only: a command that prints the URLs of the user's package mirrors.
-    std::vector<std::string> mirrorCommand;
+    /// Presets only: the tools whose mirrors are allowed too, or "git" for the workspace's remotes.
+    std::vector<std::string> follows;
+    /// Presets only: keeps each allowed host to reading, and to these requests, whose host is "*".
+    std::optional<std::vector<RequestPattern>> readOnlyBut;
 };
 
 template <typename Item>

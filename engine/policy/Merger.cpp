@@ -4,6 +4,7 @@
 #include "engine/policy/Presets.h"
 #include "engine/policy/Scales.h"
 #include "engine/policy/Slips.h"
+#include "engine/policy/TrafficDecision.h"
 #include "engine/policy/Widenings.h"
 
 namespace cordon {
@@ -40,24 +41,20 @@ void Merger::addFile(const PolicyFile& file, const std::string& certificates, bo
 
 void Merger::addUntrusted(PolicyFile file)
 {
-    auto ignored = takeWidenings(file.layer, m_policy);
+    const auto ignored = takeWidenings(file.layer, m_policy);
     addFile(file, {});
     if (ignored.empty())
         return;
-    if (constexpr std::size_t shown = 5; ignored.size() > shown) {
-        ignored[shown] = "and " + std::to_string(ignored.size() - shown) + " more";
-        ignored.resize(shown + 1);
-    }
     warn(printable(file.path.string())
          + " is not trusted, so only its denials, locks and lower limits count. Ignored: "
-         + join(ignored, ", ") + ". Read it, then run `cordon policy trust`");
+         + firstFew(ignored) + ". Read it, then run `cordon policy trust`");
 }
 
 void Merger::add(const Layer& layer, bool byAdministrator)
 {
     for (const auto& preset : layer.presets) {
         if (m_presets.insert(preset.value).second)
-            add(loadPreset(preset.value), byAdministrator);
+            add(loadPreset(preset.value, m_surroundings), byAdministrator);
     }
     for (NetworkRule rule : layer.rules) {
         rule.byAdministrator = byAdministrator;
@@ -76,8 +73,33 @@ void Merger::add(const Layer& layer, bool byAdministrator)
     addLimits(layer);
 }
 
-Policy Merger::finish(const Path& workspace)
+void Merger::addProfile()
 {
+    for (const std::string& name : balancedPresets(m_surroundings.remotes)) {
+        if (m_presets.contains(name))
+            continue;
+        Layer preset = loadPreset(name, m_surroundings, Chosen::ByProfile);
+        // The other profiles open nothing, but must not let a host that is open be written to.
+        if (m_policy.strict || m_policy.offline)
+            preset = {.traffic = {.requests = std::move(preset.traffic.requests)}};
+        // A default yields to what the user wrote.
+        std::erase_if(preset.routes,
+                      [this](const Route& route) { return m_routes.contains(route.from.text()); });
+        for (SecretBinding& secret : preset.traffic.secrets) {
+            std::erase_if(secret.hosts, [this](const HostPattern& host) {
+                return passesThrough(m_policy, {host.host, host.port});
+            });
+        }
+        std::erase_if(preset.traffic.secrets,
+                      [](const SecretBinding& secret) { return secret.hosts.empty(); });
+        add(preset);
+    }
+}
+
+Policy Merger::finish()
+{
+    const Path& workspace = m_surroundings.host.workspace;
+    m_policy.traffic.remotes = m_surroundings.remotes;
     for (const auto& entry : m_routes)
         m_policy.network.routes.push_back(entry.second);
     append(m_policy.warnings, slipsIn(m_policy));
@@ -89,6 +111,12 @@ Policy Merger::finish(const Path& workspace)
 
 void Merger::addRoute(const Route& route)
 {
+    if (leadsPastAdministratorsProxy(route)) {
+        warn("the route for " + route.from.text()
+             + " is ignored: it would lead past the administrator's proxy. A route may lead to a "
+               "private address, or to their no_proxy");
+        return;
+    }
     Route& present = m_routes.try_emplace(route.from.text(), route).first->second;
     if (!present.byAdministrator)
         present = route;

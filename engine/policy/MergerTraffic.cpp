@@ -1,5 +1,7 @@
 #include "engine/policy/Merger.h"
 
+#include "engine/policy/IpAddress.h"
+
 #include <algorithm>
 
 namespace cordon {
@@ -50,7 +52,6 @@ void Merger::addTraffic(const Layer& layer, bool byAdministrator)
     append(traffic.ownActions, more.ownActions);
     append(traffic.apis, more.apis);
     append(traffic.sshHosts, more.sshHosts);
-    append(traffic.remotes, more.remotes);
     append(traffic.scan.patterns, more.scan.patterns);
     traffic.mirrorVariables.insert(more.mirrorVariables.begin(), more.mirrorVariables.end());
     traffic.mirrorFiles.insert(more.mirrorFiles.begin(), more.mirrorFiles.end());
@@ -101,6 +102,16 @@ void Merger::addServer(const McpServer& server, bool byAdministrator)
     std::erase_if(m_policy.traffic.mcpServers,
                   [&server](const McpServer& other) { return other.name == server.name; });
     m_policy.traffic.mcpServers.push_back(server);
+}
+
+/// A route is dialled directly.
+bool Merger::leadsPastAdministratorsProxy(const Route& route) const
+{
+    const auto address = IpAddress::parse(route.to.host);
+    const auto covers = [&route](const HostPattern& host) { return host.covers(route.to); };
+    return m_caps.proxy && !route.byAdministrator && route.to.host != "localhost"
+           && (!address || whyNotPublic(*address).empty())
+           && std::ranges::none_of(m_caps.noProxy, covers);
 }
 
 void Merger::addProxy(const Layer& layer, bool byAdministrator)

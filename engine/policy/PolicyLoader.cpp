@@ -4,8 +4,12 @@
 #include "engine/base/Text.h"
 #include "engine/policy/Merger.h"
 #include "engine/policy/Project.h"
+#include "engine/policy/RemoteRecord.h"
+#include "engine/policy/Slips.h"
 #include "engine/policy/Trust.h"
 #include "engine/policy/Widenings.h"
+
+#include <algorithm>
 
 namespace cordon {
 namespace {
@@ -55,11 +59,41 @@ Layer flagsLayer(const PolicySources& sources)
     return layer;
 }
 
+HostSettings hostOf(const PolicySources& sources)
+{
+    return {sources.variables ? *sources.variables : toolVariables(), sources.systemRoot,
+            sources.workspace};
+}
+
+std::vector<std::string> described(const std::vector<Remote>& remotes)
+{
+    std::vector<std::string> lines;
+    std::ranges::transform(remotes, std::back_inserter(lines), describe);
+    return lines;
+}
+
+Layer remotesLayer(const WorkspaceRemotes& remotes)
+{
+    Layer layer;
+    if (!remotes.gitSettings.empty())
+        layer.traffic.mirrorFiles["/etc/gitconfig"] = remotes.gitSettings;
+    if (!remotes.doubted.empty()) {
+        layer.warnings.push_back("a git remote that appeared while a sandbox could write gets "
+                                 "neither its host nor your token: "
+                                 + firstFew(described(remotes.doubted))
+                                 + ". If it is yours, run `cordon policy trust --remotes`");
+    }
+    return layer;
+}
+
 } // namespace
 
 Policy loadPolicy(const Paths& paths, const PolicySources& sources)
 {
-    Merger merger;
+    const HostSettings host = hostOf(sources);
+    const WorkspaceRemotes remotes =
+        sources.workspace.empty() ? WorkspaceRemotes{} : judgeRemotes(paths, host);
+    Merger merger{{host, remotes.counted}};
     if (const auto file = PolicyFile::read(sources.administratorFile, Links::Follow))
         merger.addAdministrator(*file);
     if (const auto file = PolicyFile::read(paths.config / "policy.toml", Links::Follow))
@@ -71,13 +105,15 @@ Policy loadPolicy(const Paths& paths, const PolicySources& sources)
         merger.addFile(file, file.readCertificates());
     }
     merger.add(flagsLayer(sources));
-    return merger.finish(sources.workspace);
+    merger.add(remotesLayer(remotes));
+    merger.addProfile();
+    return merger.finish();
 }
 
 std::vector<std::string> checkPolicyFile(const Path& file)
 {
     const PolicyFile read = requireFile(file);
-    Merger merger;
+    Merger merger{{hostOf({})}};
     merger.addFile(read, read.readCertificates());
     return merger.finish().warnings;
 }
@@ -98,6 +134,18 @@ ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sour
 void trustProjectPolicy(const Paths& paths, const ProjectPolicy& inspected)
 {
     storeTrust(paths, inspected.file.parent_path(), inspected.digest);
+}
+
+std::vector<std::string> untrustedRemotes(const Paths& paths, const PolicySources& sources)
+{
+    WorkspaceRemotes remotes = judgeRemotes(paths, hostOf(sources));
+    append(remotes.doubted, remotes.ofSubmodules);
+    return described(remotes.doubted);
+}
+
+std::vector<std::string> trustWorkspaceRemotes(const Paths& paths, const PolicySources& sources)
+{
+    return described(trustRemotes(paths, hostOf(sources)));
 }
 
 } // namespace cordon

@@ -3,6 +3,7 @@
 // Everything here blocks, may run on any thread, and throws Error{Policy} for a broken file.
 
 #include "engine/base/Paths.h"
+#include "engine/base/ToolVariables.h"
 #include "engine/policy/Policy.h"
 
 #include <optional>
@@ -20,6 +21,10 @@ struct PolicySources {
     /// From an agent's profile, beside its presets.
     std::vector<NetworkRule> agentRules;
     std::vector<SecretBinding> agentSecrets;
+    /// The client's toolVariables(). Without them, this process's own count.
+    std::optional<Variables> variables;
+    /// Where the system-wide settings of package tools and git are.
+    Path systemRoot = "/";
 };
 
 [[nodiscard]] Policy loadPolicy(const Paths& paths, const PolicySources& sources);
@@ -38,5 +43,11 @@ struct ProjectPolicy {
 [[nodiscard]] ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sources);
 /// Trusts that content throughout the project, in place of what this workspace had trusted.
 void trustProjectPolicy(const Paths& paths, const ProjectPolicy& inspected);
+
+/// The workspace's remotes and submodules that do not count, each as an inert line.
+[[nodiscard]] std::vector<std::string> untrustedRemotes(const Paths& paths,
+                                                        const PolicySources& sources);
+/// Makes them count, and returns them.
+std::vector<std::string> trustWorkspaceRemotes(const Paths& paths, const PolicySources& sources);
 
 } // namespace cordon

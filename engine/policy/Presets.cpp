@@ -1,13 +1,10 @@
 #include "engine/policy/Presets.h"
 
 #include "engine/base/Error.h"
-#include "engine/base/Process.h"
 #include "engine/base/Resources.h"
 #include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
-#include "engine/policy/Syntax.h"
-
-#include <fcntl.h>
+#include "engine/policy/Mirrors.h"
 
 #include <algorithm>
 #include <set>
@@ -15,49 +12,63 @@
 namespace cordon {
 namespace {
 
-/// Debian's cloud images give apt a file that lists the mirrors, each perhaps with tags after a
-/// tab.
-std::vector<std::string> urlsOf(const std::string& line)
+void allowRemotes(const std::vector<Remote>& remotes, bool ssh, Layer& preset)
 {
-    constexpr std::string_view listScheme = "mirror+file:";
-    if (!line.starts_with(listScheme))
-        return {line};
-    const std::string file = '/' + join(split(line.substr(listScheme.size()), '/'), "/");
-    return split(readFile(file), '\n');
+    std::set<std::string> allowed;
+    for (const Remote& remote : remotes) {
+        if (remote.ssh == ssh && allowed.insert(remote.endpoint.text()).second)
+            preset.rules.push_back({HostPattern::exactly(remote.endpoint), Verdict::Allow});
+    }
 }
 
-std::set<std::string> mirrorsFrom(std::vector<std::string> command)
+void follow(const std::string& tool, const Surroundings& surroundings, Chosen chosen, Layer& preset)
 {
-    const std::string tool = command.front();
-    command.front() = requireProgram(tool, tool == "apt-get" ? "apt" : tool);
-    const Fd nowhere = openFile("/dev/null", O_WRONLY);
-    // Not in the workspace, whose .npmrc could name any host.
-    const Finished finished = runProgram({.arguments = std::move(command),
-                                          .descriptors = {{STDERR_FILENO, nowhere.get()}},
-                                          .folder = "/"});
-    if (finished.status != 0) {
-        throw Error{ErrorCode::System,
-                    tool + " ended with status " + std::to_string(finished.status)};
-    }
-    std::set<std::string> mirrors;
-    for (const std::string& line : split(finished.output, '\n')) {
-        for (const std::string& url : urlsOf(line)) {
-            if (url.starts_with("http://") || url.starts_with("https://"))
-                mirrors.insert(parseTarget(url.substr(0, url.find_first_of(" \t\r"))).text());
-        }
-    }
-    if (mirrors.empty())
-        throw Error{ErrorCode::NotFound, tool + " names no HTTP mirror"};
-    return mirrors;
+    static const std::map<std::string, void (*)(const HostSettings&, Layer&)> tools{
+        {"npm", followNpm},
+        {"pip", followPip},
+        {"uv", followUv},
+        {"cargo", followCargo},
+        {"go", followGo}};
+    if (tool == "git")
+        allowRemotes(surroundings.remotes, false, preset);
+    else if (tool == "apt")
+        followApt(surroundings.host, preset, chosen == Chosen::ByName);
+    else
+        tools.at(tool)(surroundings.host, preset);
 }
 
-void addMirrors(Layer& preset)
+void keepToReading(Layer& preset)
 {
-    for (const std::string& mirror : mirrorsFrom(preset.mirrorCommand)) {
-        HostPattern pattern = HostPattern::parse(mirror);
-        preset.internal.push_back(pattern);
-        preset.rules.push_back({std::move(pattern), Verdict::Allow});
+    std::vector<RequestPattern> reads = preset.readOnlyBut.value();
+    reads.push_back(RequestPattern::parse("GET,HEAD,OPTIONS *"));
+    for (const NetworkRule& rule : preset.rules) {
+        if (rule.verdict != Verdict::Allow)
+            continue;
+        preset.traffic.requests.push_back({{{}, rule.pattern, {"**"}}, Verdict::Ask});
+        for (const RequestPattern& read : reads)
+            preset.traffic.requests.push_back(
+                {{read.methods, rule.pattern, read.parts}, Verdict::Allow});
     }
+}
+
+void sign(Layer& preset, const std::string& origin, Chosen chosen)
+{
+    for (NetworkRule& rule : preset.rules) {
+        rule.origin = origin;
+        rule.weak = rule.verdict == Verdict::Deny || chosen == Chosen::ByProfile;
+    }
+    for (RequestRule& rule : preset.traffic.requests) {
+        rule.origin = origin;
+        rule.weak = true;
+    }
+    for (SecretBinding& secret : preset.traffic.secrets) {
+        secret.origin = origin;
+        secret.optional = true;
+    }
+    const std::set<std::string> warnings{preset.warnings.begin(), preset.warnings.end()};
+    preset.warnings.clear();
+    for (const std::string& warning : warnings)
+        preset.warnings.push_back(origin + ": " + warning);
 }
 
 } // namespace
@@ -82,28 +93,31 @@ std::string checkedPreset(const std::string& name)
                                                       : "the presets are " + join(names, ", "))};
 }
 
-Layer loadPreset(const std::string& name)
+std::vector<std::string> balancedPresets(const std::vector<Remote>& remotes)
+{
+    std::vector<std::string> names{"apt", "cargo", "git", "go", "npm", "pypi"};
+    for (const std::string site : {"github", "gitlab"}) {
+        const auto isThere = [&site](const Remote& remote) {
+            return ('.' + remote.endpoint.host).ends_with('.' + site + ".com");
+        };
+        if (std::ranges::any_of(remotes, isThere))
+            names.push_back(site);
+    }
+    return names;
+}
+
+Layer loadPreset(const std::string& name, const Surroundings& surroundings, Chosen chosen)
 {
     const std::string file = "presets/" + checkedPreset(name) + ".toml";
     Layer preset = parseLayer(resource(file), file, LayerKind::Preset);
-    try {
-        if (!preset.mirrorCommand.empty())
-            addMirrors(preset);
-    } catch (const Error& error) {
-        preset.warnings.push_back("the preset " + name + " allows no mirror: " + error.what());
-    }
-    for (NetworkRule& rule : preset.rules) {
-        rule.origin = "the preset " + name;
-        rule.weak = rule.verdict == Verdict::Deny;
-    }
-    for (RequestRule& rule : preset.traffic.requests) {
-        rule.origin = "the preset " + name;
-        rule.weak = true;
-    }
-    for (SecretBinding& secret : preset.traffic.secrets) {
-        secret.origin = "the preset " + name;
-        secret.optional = true;
-    }
+    for (const std::string& tool : preset.follows)
+        follow(tool, surroundings, chosen, preset);
+    if (preset.readOnlyBut)
+        keepToReading(preset);
+    // Only now, since SSH has no requests to judge.
+    if (std::ranges::count(preset.follows, "git") > 0)
+        allowRemotes(surroundings.remotes, true, preset);
+    sign(preset, "the preset " + name, chosen);
     return preset;
 }
 

@@ -84,4 +84,13 @@ std::vector<std::string> slipsIn(const Policy& policy, const Path& workspace)
     return warnings;
 }
 
+std::string firstFew(std::vector<std::string> items)
+{
+    if (items.size() > maxOfAKind) {
+        items[maxOfAKind] = "and " + std::to_string(items.size() - maxOfAKind) + " more";
+        items.resize(maxOfAKind + 1);
+    }
+    return join(items, ", ");
+}
+
 } // namespace cordon

@@ -9,4 +9,7 @@ namespace cordon {
 /// The same, for what depends on where the workspace is.
 [[nodiscard]] std::vector<std::string> slipsIn(const Policy& policy, const Path& workspace);
 
+/// A list that is short enough for a warning: "a, b, c, d, e, and 2 more".
+[[nodiscard]] std::string firstFew(std::vector<std::string> items);
+
 } // namespace cordon
