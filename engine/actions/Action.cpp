@@ -8,13 +8,13 @@ namespace cordon {
 
 Json Action::event() const
 {
+    std::string plain = question.summary;
+    std::erase(plain, '*');
     Json event{{"action", question.action},
                {"type", question.resourceType},
                {"name", question.resourceName},
                {"params", params}};
-    std::string& summary =
-        event["params"].emplace("summary", question.summary).first->get_ref<std::string&>();
-    std::erase(summary, '*');
+    event["params"]["summary"] = validUtf8(plain);
     return event;
 }
 
