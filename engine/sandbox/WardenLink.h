@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sandbox/McpServers.h"
 #include "engine/sandbox/WardenQuestions.h"
 
 namespace cordon {
@@ -63,6 +64,7 @@ private:
     Handlers m_handlers;
     std::uint64_t m_grant;
     WardenQuestions m_questions;
+    McpServers m_mcpServers{m_services, m_record};
     Peer m_peer;
     Lifetime m_lifetime;
 };

@@ -1,23 +1,27 @@
 #include "engine/warden/Inspectors.h"
 
+#include "engine/actions/Actions.h"
 #include "engine/inspect/RequestLog.h"
 #include "engine/inspect/RequestRules.h"
 #include "engine/policy/TrafficDecision.h"
+#include "engine/warden/Evidence.h"
 #include "engine/warden/Plan.h"
 
 #include <algorithm>
 
 namespace cordon {
 
-Inspectors::Inspectors([[maybe_unused]] Loop& loop, Overseer& overseer,
-                       [[maybe_unused]] const Plan& plan, const Policy& policy)
+Inspectors::Inspectors(Loop& loop, Overseer& overseer, const Plan& plan, const Policy& policy)
     : m_policy{policy}
 {
     // What refuses comes before what asks, and a secret's value is put in after all else.
     m_inspectors.push_back(makeRequestRules(policy));
     // ORDER: secret guard
     // ORDER: scanning
-    // ORDER: actions
+    m_inspectors.push_back(
+        makeActionInspector(loop, overseer, policy.traffic, pushEvidenceFor(plan, policy)));
+    m_inspectors.push_back(makeMcpInspector(loop, overseer, policy.traffic));
+    m_services.push_back(makeMcpService(loop, overseer, policy.traffic));
     m_inspectors.push_back(makeDoubtAsker(overseer));
     // ORDER: token usage
     // ORDER: secret swap
