@@ -65,6 +65,8 @@ int dispatch(const Commands& commands, const std::vector<std::string>& words);
 void addSessionCommands(Commands& commands);
 void addSandboxCommands(Commands& commands);
 void addMountCommands(Commands& commands);
+void addPortCommand(Commands& commands);
+void addSecretCommands(Commands& commands);
 void addApprovalCommands(Commands& commands);
 void addChangeCommands(Commands& commands);
 void addAuditCommands(Commands& commands);

@@ -3,6 +3,7 @@
 #include "app/cli/Output.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/SshSettings.h"
 #include "engine/base/Text.h"
 #include "engine/client/EngineLauncher.h"
 
@@ -37,6 +38,12 @@ Json parseMount(const std::string& typed)
     return {{"host", absolutePath(parts[0])},
             {"guest", parts[1]},
             {"writable", hasMode && parts[2] == "rw"}};
+}
+
+Json describeSsh()
+{
+    const SshSettings ssh = SshSettings::fromEnvironment();
+    return {{"agent", ssh.agent.string()}, {"home", ssh.home.string()}};
 }
 
 } // namespace cordon::cli

@@ -13,4 +13,7 @@ namespace cordon::cli {
 /// HOST:GUEST[:ro|:rw], as the engine must be given it.
 [[nodiscard]] Json parseMount(const std::string& typed);
 
+/// The parameter `ssh`: the agent and the home of this process, which the engine may not share.
+[[nodiscard]] Json describeSsh();
+
 } // namespace cordon::cli

@@ -50,8 +50,10 @@ int list(const Arguments& arguments)
 Command step(const std::string& name, const std::string& method, const std::string& help)
 {
     return {name, help, {sandboxName, jsonFlag}, [method](const Arguments& arguments) {
-                const Json sandbox =
-                    connectToEngine().call(method, {{"sandbox", arguments.value("NAME")}});
+                Json params{{"sandbox", arguments.value("NAME")}};
+                if (method == "sandbox.start")
+                    params["ssh"] = describeSsh();
+                const Json sandbox = connectToEngine().call(method, params);
                 if (arguments.has("--json"))
                     printJson(sandbox);
                 else

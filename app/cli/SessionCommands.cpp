@@ -67,6 +67,7 @@ Json creationParams(const Arguments& arguments)
                 {"command", withoutDashes(tail)},
                 {"env", parseVariables(arguments)},
                 {"git", {{"name", git.name}, {"email", git.email}, {"hooks_path", git.hooksPath}}},
+                {"ssh", describeSsh()},
                 {"terminal", describeTerminal()},
                 {"review", arguments.has("--review")},
                 {"keep", arguments.has("--keep")},

@@ -24,9 +24,10 @@ try {
         }
     }
     Commands commands;
-    for (const auto add : {addSessionCommands, addSandboxCommands, addMountCommands,
-                           addApprovalCommands, addChangeCommands, addAuditCommands,
-                           addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
+    for (const auto add :
+         {addSessionCommands, addSandboxCommands, addMountCommands, addPortCommand,
+          addSecretCommands, addApprovalCommands, addChangeCommands, addAuditCommands,
+          addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
         add(commands);
     const int status = dispatch(commands, words);
     if (!std::cout.flush()) {

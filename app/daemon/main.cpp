@@ -14,6 +14,7 @@
 #include "engine/runtime/Container.h"
 #include "engine/runtime/MicroVm.h"
 #include "engine/sandbox/MountMethods.h"
+#include "engine/sandbox/PortMethods.h"
 #include "engine/sandbox/SandboxMethods.h"
 #include "engine/sandbox/Sandboxes.h"
 #include "engine/sandbox/SecretMethods.h"
@@ -77,6 +78,7 @@ public:
         addEngineMethods();
         addSandboxMethods(m_api, m_sandboxes);
         addMountMethods(m_api, m_sandboxes);
+        addPortMethods(m_api, m_sandboxes);
         addSecretMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);

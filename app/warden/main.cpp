@@ -1,3 +1,4 @@
+#include "engine/ssh/HostSsh.h"
 #include "engine/warden/MountServer.h"
 #include "engine/warden/PlanAccess.h"
 #include "engine/warden/Warden.h"
@@ -14,6 +15,10 @@ try {
     // For `cordon doctor`.
     if (argc == 2 && std::string_view{argv[1]} == "--check-confinement") {
         confine({});
+        return 0;
+    }
+    if (argc == 2 && argv[1] == HostSsh::passSocketOption) {
+        HostSsh::passSocket();
         return 0;
     }
     Plan plan = decodePlan(readAll(Fd{PlanFd}.get(), "the plan; only cordond starts a warden"));

@@ -5,6 +5,7 @@
 #include "engine/base/GitSettings.h"
 #include "engine/base/Text.h"
 #include "engine/sandbox/Shares.h"
+#include "engine/sandbox/SshPlan.h"
 #include "engine/tls/Authority.h"
 #include "engine/wire/Protocol.h"
 
@@ -145,6 +146,7 @@ Prepared prepare(const Paths& paths, Spec& spec)
                      .authorityCertificate = authority.certificate,
                      .authorityKey = authority.key};
 
+    addSshToPlan(prepared.plan, policy, spec.ssh);
     addAgent(prepared, profile);
     const auto& own = spec.command.arguments;
     prepared.arguments.insert(prepared.arguments.end(), own.begin(), own.end());

@@ -5,6 +5,7 @@
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Sockets.h"
+#include "engine/sandbox/SandboxSecrets.h"
 
 #include <spdlog/spdlog.h>
 
@@ -61,6 +62,16 @@ bool Sandbox::listed() const
     return m_record.policy && m_record.state != SandboxState::Removed;
 }
 
+void Sandbox::takeSshFrom(const Json& params)
+{
+    if (!params.contains("ssh") || m_record.state != SandboxState::Stopped)
+        return;
+    m_record.spec.ssh = parseSsh(params);
+    Json request = parseJson(m_record.request);
+    request["ssh"] = params["ssh"];
+    m_record.request = dumpJson(request);
+}
+
 void Sandbox::start(Progress progress, Done done)
 {
     requireUnheld();
@@ -83,23 +94,29 @@ void Sandbox::start(Progress progress, Done done)
     m_onStarted = std::move(done);
     const auto spec = std::make_shared<Spec>(m_record.spec);
     const auto prepared = std::make_shared<Prepared>();
+    const Done onPrepared = m_lifetime.guard(
+        [this, spec, prepared, progress = std::move(progress)](const Error* failure) {
+            if (failure == nullptr && !*m_abandoned) {
+                boot(std::move(*prepared), std::move(*spec), progress);
+                return;
+            }
+            // Nothing was made, so there is nothing to record or to clear away.
+            m_launching = false;
+            const Error stopped{ErrorCode::Conflict, "the sandbox was stopped as it started"};
+            std::exchange(m_onStarted, {})(failure != nullptr ? failure : &stopped);
+            if (m_record.runs > 0 && m_erase)
+                conclude({});
+            else
+                onDismantled(nullptr);
+        });
     m_services.worker.run(
         [paths = m_services.paths, spec, prepared] { *prepared = prepare(paths, *spec); },
-        m_lifetime.guard(
-            [this, spec, prepared, progress = std::move(progress)](const Error* failure) {
-                if (failure == nullptr && !*m_abandoned) {
-                    boot(std::move(*prepared), std::move(*spec), progress);
-                    return;
-                }
-                // Nothing was made, so there is nothing to record or to clear away.
-                m_launching = false;
-                const Error stopped{ErrorCode::Conflict, "the sandbox was stopped as it started"};
-                std::exchange(m_onStarted, {})(failure != nullptr ? failure : &stopped);
-                if (m_record.runs > 0 && m_erase)
-                    conclude({});
-                else
-                    onDismantled(nullptr);
-            }));
+        m_lifetime.guard([this, spec, prepared, onPrepared](const Error* failure) {
+            if (failure != nullptr)
+                onPrepared(failure);
+            else
+                addPlaceholders(m_services.secrets, *spec, prepared, onPrepared);
+        }));
 }
 
 void Sandbox::boot(Prepared prepared, Spec spec, const Progress& progress)
@@ -272,6 +289,14 @@ void Sandbox::showStatus(const std::string& text)
 {
     if (m_warden)
         m_warden->showStatus(text);
+}
+
+void Sandbox::notify(const std::string& method, const Json& params, Callback then)
+{
+    if (m_warden)
+        m_warden->notify(method, params, std::move(then));
+    else
+        then();
 }
 
 void Sandbox::countViolation()

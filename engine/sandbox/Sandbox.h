@@ -2,6 +2,7 @@
 
 #include "engine/sandbox/GrantedMounts.h"
 #include "engine/sandbox/Machinery.h"
+#include "engine/sandbox/PublishedPorts.h"
 
 #include <atomic>
 
@@ -29,11 +30,14 @@ public:
 
     [[nodiscard]] const SandboxRecord& record() const { return m_record; }
     [[nodiscard]] GrantedMounts& mounts() { return m_mounts; }
+    [[nodiscard]] PublishedPorts& ports() { return m_ports; }
     /// False while its first start is still being checked, and once it is removed.
     [[nodiscard]] bool listed() const;
 
     /// Takes up a stored record: joins its warden, or clears up after it.
     void recover();
+    /// For the next start of a stopped sandbox: the `ssh` in these parameters, if there is one.
+    void takeSshFrom(const Json& params);
 
     // Each of these throws Conflict in a state that does not allow it.
     /// The first start runs the sandbox's command if it is detached. `progress` runs on the loop.
@@ -55,6 +59,8 @@ public:
     /// Runs once its command has ended and, unless it is kept, it has stopped.
     void whenFinished(Callback callback);
     void showStatus(const std::string& text);
+    /// As WardenLink::notify(). With no warden, `then` runs at once.
+    void notify(const std::string& method, const Json& params, Callback then);
     void countViolation();
 
 private:
@@ -82,6 +88,7 @@ private:
     Handlers m_handlers;
     std::optional<WardenLink> m_warden;
     GrantedMounts m_mounts;
+    PublishedPorts m_ports{m_services, m_record, m_warden, [this] { setState(m_record.state); }};
     Timer m_deadline;
 
     Done m_onStarted;

@@ -56,6 +56,7 @@ void Sandbox::recover()
         beginStop(Source::System, m_record.endReason, stopGrace);
     } else {
         m_warden->setPaused(m_record.state == SandboxState::Paused);
+        m_ports.recover();
         watchLifetime();
     }
 }
@@ -156,6 +157,7 @@ void Sandbox::conclude(const std::optional<std::string>& failure)
         return;
     m_deadline.cancel();
     m_warden.reset();
+    m_ports.endAll();
     m_services.approvals.withdraw(m_record.id, "the sandbox stopped");
     if (!m_record.isUp() && m_record.state != SandboxState::Stopping) {
         recordEnd(failure);

@@ -102,6 +102,7 @@ void addSandboxMethods(ApiServer& api, Sandboxes& sandboxes)
         call.reply({{"sandboxes", all}});
     });
     addFor("sandbox.start", [&](const Call& call, Sandbox& sandbox) {
+        sandbox.takeSshFrom(call.params());
         if (sandbox.record().state == SandboxState::Running)
             replier(call, sandboxes, sandbox)(nullptr);
         else

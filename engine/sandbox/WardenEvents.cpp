@@ -14,10 +14,10 @@ constexpr int recordNumberBits = 40;
 
 /// How the actions of the engine and the user begin.
 constexpr std::array reservedActions{
-    "agent.",       "approval.",     "audit.",          "engine.",  "image.",
-    "mount.",       "pending.",      "network.connect", "policy.",  "port.",
-    "changes.",     "config.",       "rule.",           "sandbox.", "secret.set",
-    "secret.grant", "secret.remove", "secret.revoke",   "undo.",    "webhook."};
+    "agent.",   "approval.",       "audit.",     "engine.",      "image.",        "mount.",
+    "pending.", "network.connect", "policy.",    "port.",        "changes.",      "config.",
+    "rule.",    "sandbox.",        "secret.set", "secret.grant", "secret.remove", "secret.revoke",
+    "ssh.git",  "ssh.grant",       "ssh.login",  "undo.",        "webhook."};
 
 Violation violationNamed(const std::string& name)
 {

@@ -111,6 +111,8 @@ void WardenLink::serve(const Call& call)
         serveSecretCall(m_services.secrets, m_record, call);
     else if (call.method() == "mcp.start" && m_grant == 0)
         m_mcpServers.start(call);
+    else if (call.method().starts_with("ssh.") && m_grant == 0)
+        m_ssh.serve(call);
     else if (call.method() == "ask")
         m_questions.ask(call);
     else if (call.method() == "withdraw")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sandbox/McpServers.h"
+#include "engine/sandbox/SshBroker.h"
 #include "engine/sandbox/WardenQuestions.h"
 
 namespace cordon {
@@ -64,6 +65,9 @@ private:
     Handlers m_handlers;
     std::uint64_t m_grant;
     WardenQuestions m_questions;
+    SshBroker m_ssh{m_services, m_record, [this](const std::string& method, const Json& params) {
+                        notify(method, params);
+                    }};
     McpServers m_mcpServers{m_services, m_record};
     Peer m_peer;
     Lifetime m_lifetime;

@@ -4,14 +4,18 @@
 #include "engine/inspect/RequestLog.h"
 #include "engine/inspect/RequestRules.h"
 #include "engine/policy/TrafficDecision.h"
+#include "engine/ssh/AgentFilter.h"
+#include "engine/ssh/GitOverSsh.h"
 #include "engine/warden/Evidence.h"
+#include "engine/warden/Meter.h"
 #include "engine/warden/Plan.h"
 
 #include <algorithm>
 
 namespace cordon {
 
-Inspectors::Inspectors(Loop& loop, Overseer& overseer, const Plan& plan, const Policy& policy)
+Inspectors::Inspectors(Loop& loop, Overseer& overseer, Meter& meter, const Plan& plan,
+                       const Policy& policy)
     : m_policy{policy}
 {
     // What refuses comes before what asks, and a secret's value is put in after all else.
@@ -26,6 +30,13 @@ Inspectors::Inspectors(Loop& loop, Overseer& overseer, const Plan& plan, const P
     // ORDER: token usage
     // ORDER: secret swap
     m_inspectors.push_back(makeRequestLog(overseer));
+
+    m_services.push_back(makeAgentFilter(overseer));
+    m_services.push_back(
+        makeGitOverSsh(loop, {overseer, policy.traffic, pushEvidenceFor(plan, policy)},
+                       [&loop, &meter](Fd socket) {
+                           return meter.towardsGuest(socketPipe(loop, std::move(socket)));
+                       }));
 }
 
 Inspectors::~Inspectors() = default;

@@ -7,6 +7,7 @@ namespace cordon {
 
 class HostService;
 class Inspector;
+class Meter;
 class Overseer;
 struct Plan;
 
@@ -14,7 +15,8 @@ struct Plan;
 class Inspectors {
 public:
     /// What it is given must outlive it, and it must outlive its filters.
-    Inspectors(Loop& loop, Overseer& overseer, const Plan& plan, const Policy& policy);
+    Inspectors(Loop& loop, Overseer& overseer, Meter& meter, const Plan& plan,
+               const Policy& policy);
     ~Inspectors();
 
     [[nodiscard]] Conduit::Mode modeFor(const Endpoint& endpoint) const;

@@ -197,7 +197,7 @@ NetworkGate::NetworkGate(Loop& loop, DaemonLink& daemon, const Plan& plan,
       m_meter{loop,
               {m_policy->traffic.maxSentBytes, m_policy->traffic.maxBytesPerSecond},
               [this] { onSpent(); }},
-      m_inspectors{std::make_unique<Inspectors>(loop, m_overseer, plan, *m_policy)}
+      m_inspectors{std::make_unique<Inspectors>(loop, m_overseer, m_meter, plan, *m_policy)}
 {
 }
 

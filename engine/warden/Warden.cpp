@@ -123,6 +123,11 @@ void Warden::fromDaemon(const Call& call)
             throw Error{ErrorCode::Conflict, "the sandbox has stopped"};
         m_mounts.add(call, std::move(server));
         return;
+    } else if (call.method() == "port.connect") {
+        m_ports.admit(params.at("host_port"), params.at("guest_port"),
+                      m_daemon.peer().stream().takeFd());
+    } else if (call.method() == "port.close") {
+        m_ports.close(params.at("host_port"));
     } else if (call.method() == "status") {
         tell(Session::Status, params.at("text"));
     } else if (call.method() == "pause") {

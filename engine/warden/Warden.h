@@ -5,6 +5,7 @@
 #include "engine/warden/DaemonLink.h"
 #include "engine/warden/MountRelay.h"
 #include "engine/warden/NetworkGate.h"
+#include "engine/warden/PortGate.h"
 #include "engine/warden/Recorder.h"
 #include "engine/warden/ShareServer.h"
 
@@ -54,6 +55,7 @@ private:
     NetworkGate m_network{m_loop, m_daemon, m_plan,
                           [this](const std::string& notice) { tell(Session::Notice, notice); }};
     CommandGate m_commandGate;
+    PortGate m_ports{m_loop, m_link, m_network.meter()};
     std::optional<CommandRelay> m_main;
     std::list<std::optional<CommandRelay>> m_others;
     Stream m_console;

@@ -1,0 +1,100 @@
+#include "app/cli/Command.h"
+#include "app/cli/Engine.h"
+#include "app/cli/Output.h"
+#include "engine/base/Error.h"
+#include "engine/base/Json.h"
+
+#include <charconv>
+
+namespace cordon::cli {
+namespace {
+
+using Kind = Parameter::Kind;
+
+std::uint16_t parsePort(std::string_view text, int least)
+{
+    std::uint16_t port = 0;
+    const auto [end, failure] = std::from_chars(text.begin(), text.end(), port);
+    if (failure != std::errc{} || end != text.end() || port < least) {
+        throw Error{ErrorCode::InvalidInput,
+                    '"' + std::string{text}
+                        + "\" is not a port; write a number up to 65535, as in 3000 or "
+                          "8080:3000. The address is always the host's loopback"};
+    }
+    return port;
+}
+
+std::string addressOf(const Json& port)
+{
+    return "127.0.0.1:" + dumpJson(port.at("host_port"));
+}
+
+int publish(const Arguments& arguments)
+{
+    const std::string wanted = arguments.value("PORT");
+    const std::size_t colon = wanted.rfind(':');
+    Json params{{"sandbox", arguments.value("NAME")},
+                {"guest_port", parsePort(wanted.substr(colon + 1), 1)}};
+    if (colon != std::string::npos)
+        params["host_port"] = parsePort(wanted.substr(0, colon), 0);
+    const Json port = connectToEngine().call("port.add", params);
+    if (arguments.has("--json"))
+        printJson(port);
+    else
+        say("port " + dumpJson(port.at("guest_port")) + " of " + arguments.value("NAME") + " is at "
+            + addressOf(port));
+    return 0;
+}
+
+int list(const Arguments& arguments)
+{
+    const std::string name = arguments.value("NAME");
+    const Json ports = connectToEngine().call("port.list", {{"sandbox", name}}).at("ports");
+    std::vector<std::vector<std::string>> rows;
+    for (const Json& port : ports) {
+        if (arguments.has("--json"))
+            printJson(port);
+        rows.push_back({addressOf(port), dumpJson(port.at("guest_port"))});
+    }
+    if (arguments.has("--json"))
+        return 0;
+    if (rows.empty())
+        say("no ports; publish one with `cordon port " + name + " 3000`");
+    else
+        printTable({"HOST", "GUEST"}, rows);
+    return 0;
+}
+
+int unpublish(const Arguments& arguments)
+{
+    if (arguments.has("PORT"))
+        throw Error{ErrorCode::InvalidInput, "either publish a port or remove one with --rm"};
+    const std::string name = arguments.value("NAME");
+    const Json params{{"sandbox", name}, {"host_port", parsePort(arguments.value("--rm"), 1)}};
+    connectToEngine().call("port.remove", params);
+    say(name + " is no longer at " + addressOf(params));
+    return 0;
+}
+
+int run(const Arguments& arguments)
+{
+    if (arguments.has("--rm"))
+        return unpublish(arguments);
+    return arguments.has("PORT") ? publish(arguments) : list(arguments);
+}
+
+} // namespace
+
+void addPortCommand(Commands& commands)
+{
+    commands.push_back(
+        {"port",
+         "Publish a sandbox's port on the host's loopback, or list its ports",
+         {sandboxName,
+          {"PORT", Kind::Optional, "[HOSTPORT:]GUESTPORT; a HOSTPORT of 0 is any free one"},
+          {"--rm", Kind::Optional, "Stop publishing, and close its connections", "HOSTPORT"},
+          jsonFlag},
+         run});
+}
+
+} // namespace cordon::cli

@@ -1,0 +1,48 @@
+#include "engine/sandbox/PortMethods.h"
+
+#include "engine/api/ApiServer.h"
+#include "engine/base/Json.h"
+#include "engine/sandbox/Sandboxes.h"
+
+namespace cordon {
+namespace {
+
+std::uint16_t portIn(const Json& params, const char* key, int least)
+{
+    const Json given = params.value(key, Json{});
+    if (!given.is_number_integer() || given < least || given > 65535) {
+        throw Error{ErrorCode::InvalidInput, std::string{key} + " must be a number from "
+                                                 + std::to_string(least) + " to 65535"};
+    }
+    return given;
+}
+
+void add(const Call& call, Sandbox& sandbox)
+{
+    const Json& params = call.params();
+    const std::uint16_t guest = portIn(params, "guest_port", 1);
+    const bool same = params.value("host_port", Json{}).is_null();
+    const PublishedPort wanted{same ? guest : portIn(params, "host_port", 0), guest};
+    sandbox.requireRunning();
+    call.reply(sandbox.ports().publish(wanted).describe());
+}
+
+} // namespace
+
+void addPortMethods(ApiServer& api, Sandboxes& sandboxes)
+{
+    const auto sandboxOf = [&sandboxes](const Call& call) -> Sandbox& {
+        return sandboxes.find(call.params().at("sandbox"));
+    };
+    api.add("port.add", Role::Operator,
+            [sandboxOf](const Call& call) { add(call, sandboxOf(call)); });
+    api.add("port.list", Role::Observer, [sandboxOf, &sandboxes](const Call& call) {
+        call.reply({{"ports", sandboxes.describe(sandboxOf(call).record()).at("ports")}});
+    });
+    api.add("port.remove", Role::Operator, [sandboxOf](const Call& call) {
+        sandboxOf(call).ports().remove(portIn(call.params(), "host_port", 1),
+                                       [call] { call.reply(); });
+    });
+}
+
+} // namespace cordon

@@ -1,0 +1,163 @@
+#include "engine/sandbox/PublishedPorts.h"
+
+#include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
+#include "engine/network/Egress.h"
+
+#include <netinet/in.h>
+
+#include <cstring>
+
+namespace cordon {
+namespace {
+
+constexpr long maxHandovers = 256;
+
+/// Empty, with errno set, if it cannot.
+template <typename Address>
+Fd listenAt(int family, Address& address)
+{
+    Fd listener{socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    const int on = 1;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof address;
+    const bool listens =
+        listener && setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0
+        && bind(listener.get(), generic, size) == 0 && listen(listener.get(), SOMAXCONN) == 0
+        && getsockname(listener.get(), generic, &size) == 0;
+    return listens ? std::move(listener) : Fd{};
+}
+
+[[noreturn]] void refusePort(std::uint16_t port)
+{
+    const int cause = errno;
+    const std::string name = "port " + std::to_string(port) + " of the host";
+    const std::string remedy = "; name another as HOSTPORT:GUESTPORT, or 0 for any that is free";
+    if (cause == EADDRINUSE)
+        throw Error{ErrorCode::Conflict, name + " is taken" + remedy};
+    if (cause == EACCES)
+        throw Error{ErrorCode::Forbidden, name + " is for root only" + remedy};
+    throw Error{ErrorCode::System, "cannot listen on " + name + ": " + std::strerror(cause)};
+}
+
+/// On ::1 too, if the host has it: "localhost" must not lead to another program.
+std::vector<Fd> listenOnLoopback(std::uint16_t& port)
+{
+    for (int attempt = 0;; ++attempt) {
+        std::vector<Fd> listeners;
+        sockaddr_in four{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
+        if (!listeners.emplace_back(listenAt(AF_INET, four)))
+            refusePort(port);
+        sockaddr_in6 six{AF_INET6, four.sin_port, 0, in6addr_loopback, 0};
+        if (Fd second = listenAt(AF_INET6, six))
+            listeners.push_back(std::move(second));
+        else if (errno == EADDRINUSE && port == 0 && attempt < 8)
+            continue;
+        else if (errno == EADDRINUSE)
+            refusePort(ntohs(four.sin_port));
+        port = ntohs(four.sin_port);
+        return listeners;
+    }
+}
+
+} // namespace
+
+PublishedPorts::PublishedPorts(SandboxServices& services, SandboxRecord& record,
+                               std::optional<WardenLink>& warden, Callback onChanged)
+    : m_services{services}, m_record{record}, m_warden{warden}, m_onChanged{std::move(onChanged)}
+{
+}
+
+void PublishedPorts::recover()
+{
+    const auto isLost = [this](PublishedPort port) {
+        try {
+            listen(port);
+            return false;
+        } catch (const Error& error) {
+            log("port.close", port, Source::System, error.what(), ResultStatus::Failed);
+            m_warden->notify("port.close", port.describe());
+            return true;
+        }
+    };
+    if (std::erase_if(m_record.ports, isLost) > 0)
+        m_onChanged();
+}
+
+PublishedPort PublishedPorts::publish(PublishedPort wanted)
+{
+    const auto same = std::ranges::find(m_record.ports, wanted.host, &PublishedPort::host);
+    if (same != m_record.ports.end() && same->guest == wanted.guest)
+        return *same;
+    if (m_record.ports.size() >= maxPorts)
+        throw Error{ErrorCode::Conflict,
+                    "a sandbox publishes at most " + std::to_string(maxPorts) + " ports"};
+    if (!m_services.audit.writable())
+        throw Error{ErrorCode::Storage, "the audit log cannot be written"};
+    listen(wanted);
+    m_record.ports.push_back(wanted);
+    log("port.publish", wanted, Source::User);
+    m_onChanged();
+    return wanted;
+}
+
+void PublishedPorts::remove(std::uint16_t hostPort, Callback done)
+{
+    const auto port = std::ranges::find(m_record.ports, hostPort, &PublishedPort::host);
+    if (port == m_record.ports.end() || !m_warden) {
+        const std::string& name = m_record.spec.name;
+        throw Error{ErrorCode::NotFound, name + " publishes nothing on port "
+                                             + std::to_string(hostPort)
+                                             + " of the host; see `cordon port " + name + '`'};
+    }
+    m_open.erase(hostPort);
+    log("port.close", *port, Source::User, "the user removed it");
+    // Also if the link ends first, which closes them as well.
+    const std::shared_ptr<void> untilClosed{
+        nullptr, [&loop = m_services.loop, done = std::move(done)](void*) { loop.post(done); }};
+    m_warden->notify("port.close", port->describe(), [untilClosed] {});
+    m_record.ports.erase(port);
+    m_onChanged();
+}
+
+void PublishedPorts::endAll()
+{
+    m_open.clear();
+    for (const PublishedPort& port : std::exchange(m_record.ports, {}))
+        log("port.close", port, Source::System, "the sandbox stopped");
+}
+
+void PublishedPorts::listen(PublishedPort& port)
+{
+    std::vector<Fd> sockets = listenOnLoopback(port.host);
+    Open& open = m_open[port.host];
+    open.reservation = m_services.egress.reserve(port.host);
+    for (Fd& socket : sockets) {
+        open.listeners.emplace_back(
+            m_services.loop, std::move(socket),
+            [this, port](Fd connection) { admit(port, std::move(connection)); });
+    }
+}
+
+void PublishedPorts::admit(const PublishedPort& port, Fd connection)
+{
+    if (!m_warden || m_handovers.use_count() > maxHandovers || !m_services.audit.writable())
+        return;
+    log("port.connect", port, Source::System);
+    m_warden->handOver(port, std::move(connection), [held = m_handovers] {});
+}
+
+void PublishedPorts::log(const char* action, const PublishedPort& port, Source source,
+                         const std::string& output, ResultStatus result)
+{
+    m_services.audit.append({.subject = m_record.subject(),
+                             .source = source,
+                             .action = action,
+                             .resourceType = "port",
+                             .resourceName = "127.0.0.1:" + std::to_string(port.host),
+                             .inputParams = dumpJson(port.describe()),
+                             .result = result,
+                             .output = output});
+}
+
+} // namespace cordon
