@@ -9,6 +9,7 @@
 #include "engine/base/GitSettings.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/base/ToolVariables.h"
 
 #include <charconv>
 #include <csignal>
@@ -68,6 +69,7 @@ Json creationParams(const Arguments& arguments)
                 {"env", parseVariables(arguments)},
                 {"git", {{"name", git.name}, {"email", git.email}, {"hooks_path", git.hooksPath}}},
                 {"ssh", describeSsh()},
+                {"tool_env", toolVariables()},
                 {"terminal", describeTerminal()},
                 {"review", arguments.has("--review")},
                 {"keep", arguments.has("--keep")},

@@ -8,7 +8,7 @@
 namespace cordon {
 namespace {
 
-const std::string npmSettings = "/etc/cordon-npmrc";
+const std::string npmSettings = "/etc/npmrc";
 
 /// A wildcard stays in its host, where git reads it as one label.
 std::vector<Endpoint> endpointsOf(const Policy& policy, const SecretBinding& secret)
@@ -71,8 +71,10 @@ void setUpGuestTools(const Policy& policy, const std::map<std::string, std::stri
                 npm += npmLine(endpoint, secret);
         }
     }
-    if (!npm.empty() && variables.try_emplace("npm_config_globalconfig", npmSettings).second)
-        files[npmSettings] = npm;
+    if (!npm.empty()
+        && variables.try_emplace("npm_config_globalconfig", npmSettings).first->second
+               == npmSettings)
+        files[npmSettings] += npm;
 }
 
 } // namespace cordon

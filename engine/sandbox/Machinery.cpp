@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
+#include "engine/policy/RemoteRecord.h"
 #include "engine/undo/Fingerprints.h"
 #include "engine/undo/Review.h"
 #include "engine/warden/WriteBudget.h"
@@ -58,6 +59,8 @@ void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t n
             beginReview(paths, record.id, number, {share.locked, share.hidden, share.hooksPath});
     else
         share.journal = journal;
+    if (share.writable && !record.spec.review)
+        noteWriter(paths, record.id, share.host);
 }
 
 ProcessId startConfined(const Plan& plan, std::vector<std::string> words, const Path& socket,
@@ -124,6 +127,8 @@ std::vector<Event> fingerprint(const Paths& paths, const SandboxRecord& record, 
     // It may outlive its link, and the last look must come after its last change.
     if (const auto warden = atEnd && record.warden ? Process::find(*record.warden) : std::nullopt)
         warden->kill();
+    if (atEnd)
+        forgetWriter(paths, record.id);
     return recordProtectedFiles(paths, record.subject(), record.spec.workspace,
                                 record.policy->files.locked, atEnd);
 }
@@ -133,6 +138,7 @@ void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record
     const SandboxPlaces places{paths, record.id};
     if (const auto warden = record.warden ? Process::find(*record.warden) : std::nullopt)
         warden->kill();
+    forgetWriter(paths, record.id);
     if (record.runs > 0 && std::filesystem::exists(places.sockets))
         runtime.destroy({places.guestName, record.guestProcesses});
     removeTree(places.sockets);

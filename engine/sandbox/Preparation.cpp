@@ -54,6 +54,8 @@ std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSet
         // Always written, so that a kept system does not outlive the policy's switch.
         {"/etc/sudoers.d/cordon", policy.sudo ? "agent ALL=(ALL) NOPASSWD: ALL\n" : ""},
     };
+    for (const auto& [path, content] : policy.traffic.mirrorFiles)
+        files[path] += content;
     return files;
 }
 
@@ -108,10 +110,12 @@ Prepared prepare(const Paths& paths, Spec& spec)
         spec.agent.empty() ? AgentProfile{} : agentProfile(paths, spec.agent);
     spec.agent = profile.name;
     spec.workspace = checkedWorkspace(paths, spec.workspace);
-    Prepared prepared{
-        projectOf(spec.workspace),
-        loadPolicyFor(profile, paths,
-                      {spec.workspace, spec.policyFile, {}, spec.memoryBytes, spec.cpus})};
+    Prepared prepared{projectOf(spec.workspace), loadPolicyFor(profile, paths,
+                                                               {.workspace = spec.workspace,
+                                                                .file = spec.policyFile,
+                                                                .memoryBytes = spec.memoryBytes,
+                                                                .cpus = spec.cpus,
+                                                                .variables = spec.toolVariables})};
     const Policy& policy = prepared.policy;
     if (const Path& root = prepared.project.root; root != spec.workspace
                                                   && isWithin(spec.workspace, root)
@@ -120,8 +124,6 @@ Prepared prepare(const Paths& paths, Spec& spec)
                                            "it; for the whole repository, add --workspace "
                                            + root.string());
     }
-    if (!policy.unsupported.empty())
-        throw Error{ErrorCode::Unsupported, join(policy.unsupported, "\n")};
     const bool container = spec.tier == "container";
     if (policy.sudo && container)
         throw Error{ErrorCode::Unsupported,
@@ -147,6 +149,7 @@ Prepared prepare(const Paths& paths, Spec& spec)
                      .authorityKey = authority.key};
 
     addSshToPlan(prepared.plan, policy, spec.ssh);
+    prepared.plan.environment.merge(Variables{policy.traffic.mirrorVariables});
     addAgent(prepared, profile);
     const auto& own = spec.command.arguments;
     prepared.arguments.insert(prepared.arguments.end(), own.begin(), own.end());

@@ -173,6 +173,8 @@ Spec parseSpec(const Json& params)
         spec.git = {member<std::string>(git, "name"), member<std::string>(git, "email"),
                     member<std::string>(git, "hooks_path")};
     }
+    if (given(params, "tool_env"))
+        spec.toolVariables = member<Variables>(params, "tool_env");
     return spec;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/base/GitSettings.h"
 #include "engine/base/JsonFwd.h"
 #include "engine/base/SshSettings.h"
+#include "engine/base/ToolVariables.h"
 
 #include <map>
 #include <optional>
@@ -44,6 +45,7 @@ struct Spec {
     std::optional<unsigned> cpus;
     std::optional<GitSettings> git;
     SshSettings ssh;
+    std::optional<Variables> toolVariables;
     bool review = false;
     bool keep = false;
     bool detach = false;

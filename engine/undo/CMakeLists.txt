@@ -1,3 +1,3 @@
 find_package(spdlog REQUIRED)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
-cordon_library(undo PUBLIC cordon_audit cordon_journal PRIVATE PkgConfig::git2 spdlog::spdlog)
+cordon_library(undo PUBLIC cordon_audit cordon_journal PRIVATE cordon_policy PkgConfig::git2 spdlog::spdlog)

@@ -5,6 +5,7 @@
 #include "engine/audit/Queries.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/policy/RemoteRecord.h"
 #include "engine/undo/ChangeJson.h"
 #include "engine/undo/Fingerprints.h"
 #include "engine/undo/Pending.h"
@@ -148,6 +149,12 @@ struct Job {
     std::vector<Event> events;
     std::shared_ptr<void> hold;
 
+    /// What it writes is a guest's work, or may be.
+    [[nodiscard]] NotedWriter asWriter() const
+    {
+        return {paths, record.subject.id + "/changes", record.roots};
+    }
+
     void conclude(const UndoOutcome& outcome, Json input)
     {
         const bool applies = outcome.undo.applies;
@@ -174,14 +181,17 @@ struct Job {
 
     void finishInterrupted()
     {
-        if (hasInterruptedUndo(record))
-            conclude(finishUndo(record), {{"resumed", true}});
+        if (!hasInterruptedUndo(record))
+            return;
+        const NotedWriter writer = asWriter();
+        conclude(finishUndo(record), {{"resumed", true}});
     }
 
     void undo()
     {
         const UndoRequest request = requestOf(paths, record, params);
         finishInterrupted();
+        const NotedWriter writer = asWriter();
         conclude(performUndo(record, request), {{"paths", params.value("paths", Json::array())},
                                                 {"to", params.value("to", Json{})},
                                                 {"redo", request.redo}});
@@ -200,6 +210,7 @@ struct Job {
         requireReviewed();
         const std::vector<Path> chosen = pathsOf(params);
         finishInterrupted();
+        const NotedWriter writer = asWriter();
         conclude(carryOut(record, prepareApply(record, chosen)),
                  {{"paths", params.value("paths", Json::array())}});
     }

@@ -33,8 +33,9 @@ private slots:
         row("a misspelt key", {"--policy", m_engine.policy("[network]\nalow = []")},
             "policy-1.toml:3");
         row("its suggestion", {"--policy", m_engine.policy("[network]\nalow = []")}, "allow");
-        row("a key that cannot be honoured",
-            {"--policy", m_engine.policy("[[secret]]\nname = 'A'\nhosts = ['a.test']")}, "secret");
+        row("a secret for every host",
+            {"--policy", m_engine.policy("[[secret]]\nname = 'A'\nhosts = ['*']")},
+            "name its hosts");
         row("a missing policy", {"--policy", "none.toml"}, "none.toml");
         row("the home folder", {"--workspace", m_engine.path("user")}, "your home folder");
         row("Cordon's state", {"--workspace", m_engine.home()}, "Cordon's own state");
