@@ -1,1 +1,1 @@
-cordon_library(placeholders PUBLIC cordon_inspect PRIVATE cordon_crypto)
+cordon_library(placeholders PUBLIC cordon_inspect PRIVATE cordon_actions cordon_crypto)
