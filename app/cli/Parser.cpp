@@ -20,6 +20,7 @@ const std::map<std::string, std::string> groupHelp{
     {"mount", "Grant, list and revoke a sandbox's folders"},
     {"policy", "Check, explain and trust policies"},
     {"rule", "List or remove the rules that approvals added"},
+    {"secret", "Store secrets, and say which repositories a token reaches"},
 };
 
 CLI::App* addToTree(CLI::App& root, const Command& command)

@@ -27,6 +27,7 @@ public:
 
     [[nodiscard]] std::vector<const Sandbox*> listed() const;
     [[nodiscard]] Json describe(const SandboxRecord& record) const;
+    [[nodiscard]] SandboxServices& services() { return m_services; }
 
 private:
     Sandbox& adopt(SandboxRecord record);

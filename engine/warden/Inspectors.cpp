@@ -3,6 +3,7 @@
 #include "engine/actions/Actions.h"
 #include "engine/inspect/RequestLog.h"
 #include "engine/inspect/RequestRules.h"
+#include "engine/placeholders/SecretInspectors.h"
 #include "engine/policy/TrafficDecision.h"
 #include "engine/ssh/AgentFilter.h"
 #include "engine/ssh/GitOverSsh.h"
@@ -20,7 +21,7 @@ Inspectors::Inspectors(Loop& loop, Overseer& overseer, Meter& meter, const Plan&
 {
     // What refuses comes before what asks, and a secret's value is put in after all else.
     m_inspectors.push_back(makeRequestRules(policy));
-    // ORDER: secret guard
+    m_inspectors.push_back(makeSecretGuard(overseer, policy, plan.placeholders));
     // ORDER: scanning
     m_inspectors.push_back(
         makeActionInspector(loop, overseer, policy.traffic, pushEvidenceFor(plan, policy)));
@@ -28,7 +29,7 @@ Inspectors::Inspectors(Loop& loop, Overseer& overseer, Meter& meter, const Plan&
     m_services.push_back(makeMcpService(loop, overseer, policy.traffic));
     m_inspectors.push_back(makeDoubtAsker(overseer));
     // ORDER: token usage
-    // ORDER: secret swap
+    m_inspectors.push_back(makeSecretSwap(overseer, policy, plan.placeholders));
     m_inspectors.push_back(makeRequestLog(overseer));
 
     m_services.push_back(makeAgentFilter(overseer));
