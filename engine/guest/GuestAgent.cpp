@@ -185,7 +185,7 @@ void GuestAgent::finishBinding(const Json& binding)
     m_privateFolders.emplace(std::vector<Path>{workspace.begin(), workspace.end()},
                              binding.at("private"));
     m_observer.emplace(m_loop, m_link.open(ChannelKind::Reports), m_network, *m_privateFolders,
-                       writable);
+                       writable, binding.at("ruled_programs"));
     if (m_habitat == Habitat::Container)
         m_memoryGuard.emplace(m_loop, binding.at("memory_bytes"));
     m_control->write(encodePacket(Control::Ready));

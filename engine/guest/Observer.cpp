@@ -5,7 +5,6 @@
 #include "engine/base/Text.h"
 #include "engine/guest/Network.h"
 #include "engine/guest/PrivateFolders.h"
-#include "engine/guest/ProcessLine.h"
 #include "engine/guest/SyscallFilter.h"
 
 #include <fcntl.h>
@@ -15,9 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 
-#include <climits>
 #include <thread>
 
 namespace cordon::guest {
@@ -28,52 +25,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t maxCommandBytes = 4096;
 constexpr std::size_t maxArguments = 256;
 constexpr std::size_t maxQueuedBytes = 256 * 1024;
-
-/// The process that made a call, while it waits.
-class Caller {
-public:
-    explicit Caller(const seccomp_notif& call) : m_call{call} {}
-
-    [[nodiscard]] std::uint64_t argument(int index) const { return m_call.data.args[index]; }
-
-    /// How many bytes could be read.
-    std::size_t read(std::uint64_t address, void* into, std::size_t size) const
-    {
-        const iovec local{into, size};
-        const iovec remote{std::bit_cast<void*>(address), size};
-        const auto count =
-            process_vm_readv(static_cast<pid_t>(m_call.pid), &local, 1, &remote, 1, 0);
-        return count < 0 ? 0 : static_cast<std::size_t>(count);
-    }
-
-    [[nodiscard]] std::string text(std::uint64_t address) const
-    {
-        std::string bytes(PATH_MAX, '\0');
-        bytes.resize(strnlen(bytes.data(), read(address, bytes.data(), bytes.size())));
-        return bytes;
-    }
-
-    [[nodiscard]] Path path(int folderIndex, int pathIndex) const
-    {
-        const Path given = text(argument(pathIndex));
-        if (given.is_absolute())
-            return given.lexically_normal();
-        const int folder = folderIndex < 0 ? AT_FDCWD : static_cast<int>(argument(folderIndex));
-        const Path base = fs::read_symlink(
-            proc() / (folder == AT_FDCWD ? "cwd" : "fd/" + std::to_string(folder)));
-        return given.empty() ? base : (base / given).lexically_normal();
-    }
-
-    [[nodiscard]] std::string description() const
-    {
-        return processLine(static_cast<int>(m_call.pid));
-    }
-
-private:
-    [[nodiscard]] Path proc() const { return "/proc/" + std::to_string(m_call.pid); }
-
-    const seccomp_notif& m_call;
-};
 
 bool wouldFailAnyway(const WriteCall& kind, const Caller& caller, const Path& path)
 {
@@ -86,14 +37,17 @@ bool wouldFailAnyway(const WriteCall& kind, const Caller& caller, const Path& pa
 } // namespace
 
 Observer::Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-                   std::vector<Path> writableFolders)
+                   std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms)
     : m_loop{loop}, m_reports{std::move(reports)}, m_network{network},
-      m_privateFolders{privateFolders}, m_writableFolders{std::move(writableFolders)}
+      m_privateFolders{privateFolders}, m_writableFolders{std::move(writableFolders)},
+      m_held{loop, m_reports, std::move(ruledPrograms)}
 {
-    m_reports.start({.onDrain = [this] {
-        m_congested = false;
-        m_congested.notify_all();
-    }});
+    m_reports.start({.onData = [this](std::string_view bytes) { m_held.receive(bytes); },
+                     .onDrain =
+                         [this] {
+                             m_congested = false;
+                             m_congested.notify_all();
+                         }});
 }
 
 void Observer::watch(Fd courier)
@@ -104,28 +58,29 @@ void Observer::watch(Fd courier)
         TEMP_FAILURE_RETRY(receiveWithFd(courier.get(), byte, listeners));
         courier = {};
         if (!listeners.empty())
-            serve(listeners.front());
+            serve(std::make_shared<Fd>(std::move(listeners.front())));
     }}.detach();
 }
 
-void Observer::serve(const Fd& listener)
+void Observer::serve(const std::shared_ptr<const Fd>& listener)
 {
-    pollfd waiting{listener.get(), POLLIN, 0};
-    while (TEMP_FAILURE_RETRY(poll(&waiting, 1, -1)) > 0 && (waiting.revents & POLLHUP) == 0) {
+    pollfd input{listener->get(), POLLIN, 0};
+    while (TEMP_FAILURE_RETRY(poll(&input, 1, -1)) > 0 && (input.revents & POLLHUP) == 0) {
         seccomp_notif call{};
-        if (ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
+        if (ioctl(listener->get(), SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
             continue;
-        std::optional<int> outcome;
+        const WaitingCall waiting{listener, call.id, call.pid};
+        const bool executes = call.data.nr == SYS_execve || call.data.nr == SYS_execveat;
         try {
-            outcome = inspect(call);
-        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
-            // The caller has died, or passed nonsense, which the kernel is about to tell it.
+            if (executes)
+                inspectExec(call, waiting);
+            else
+                waiting.answer(inspect(call));
+        } catch (const std::exception&) {
+            // The caller has died, or passed nonsense, which the kernel is about to tell it. But
+            // what cannot be read cannot be held against the rules.
+            waiting.answer(executes && m_held.watches() ? std::optional{EPERM} : std::nullopt);
         }
-        seccomp_notif_resp proceed{
-            .id = call.id,
-            .error = -outcome.value_or(0),
-            .flags = outcome ? 0U : std::uint32_t{SECCOMP_USER_NOTIF_FLAG_CONTINUE}};
-        TEMP_FAILURE_RETRY(ioctl(listener.get(), SECCOMP_IOCTL_NOTIF_SEND, &proceed));
     }
 }
 
@@ -134,7 +89,7 @@ std::optional<int> Observer::inspect(const seccomp_notif& call)
     const auto kind = std::ranges::find(writeCalls(), call.data.nr, &WriteCall::number);
     if (kind != writeCalls().end())
         return inspectWrite(call, *kind);
-    call.data.nr == SYS_connect ? inspectConnect(call) : inspectExec(call);
+    inspectConnect(call);
     return std::nullopt;
 }
 
@@ -158,29 +113,33 @@ std::optional<int> Observer::inspectWrite(const seccomp_notif& call, const Write
     return moves ? m_privateFolders.move(first, path) : std::nullopt;
 }
 
-void Observer::inspectExec(const seccomp_notif& call)
+void Observer::inspectExec(const seccomp_notif& call, const WaitingCall& waiting)
 {
     const Caller caller{call};
     const int first = call.data.nr == SYS_execveat ? 1 : 0;
-    const Path program = caller.path(first - 1, first);
+    const Path route = caller.route(first - 1, first);
     // A search along PATH tries many names.
-    if (!fs::is_regular_file(program) || access(program.c_str(), X_OK) < 0)
+    if (std::error_code absent;
+        !fs::is_regular_file(route, absent) || access(route.c_str(), X_OK) < 0) {
+        waiting.answer(std::nullopt);
         return;
-    m_privateFolders.refresh();
-    std::vector<std::uint64_t> addresses(maxArguments + 1);
-    caller.read(caller.argument(first + 1), addresses.data(),
-                addresses.size() * sizeof addresses[0]);
-    std::vector<std::string> arguments;
-    std::size_t room = maxCommandBytes;
-    while (room > 0 && arguments.size() < maxArguments && addresses[arguments.size()] != 0) {
-        const std::string word = caller.text(addresses[arguments.size()]).substr(0, room);
-        room -= word.size();
-        arguments.push_back(validUtf8(word));
     }
-    report(Report::Exec, dumpJson({{"pid", call.pid},
-                                   {"path", validUtf8(program.native())},
-                                   {"argv", arguments},
-                                   {"truncated", room == 0 || addresses[arguments.size()] != 0}}));
+    m_privateFolders.refresh();
+    const Caller::Words words =
+        caller.words(caller.argument(first + 1), maxArguments, maxCommandBytes);
+    Json exec{{"pid", call.pid},
+              {"path", validUtf8(caller.path(first - 1, first).native())},
+              {"argv", words.list},
+              {"truncated", words.cut}};
+    Json question = m_held.watches() ? m_held.question(caller, first) : Json{};
+    if (question.is_null()) {
+        report(Report::Exec, dumpJson(exec));
+        waiting.answer(std::nullopt);
+        return;
+    }
+    question["exec"] = std::move(exec);
+    m_loop.post(
+        [this, waiting, question = std::move(question)] { m_held.hold(waiting, question); });
 }
 
 void Observer::inspectConnect(const seccomp_notif& call)

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "engine/base/Files.h"
-#include "engine/wire/Mux.h"
+#include "engine/guest/HeldCommands.h"
 
 #include <atomic>
 #include <optional>
 #include <vector>
-
-struct seccomp_notif;
 
 namespace cordon::guest {
 
@@ -16,25 +13,25 @@ class PrivateFolders;
 struct WriteCall;
 
 /// Tells the host what the agent's processes do that only the guest can see: the programs they
-/// start and their attempts on the read-only system. It refuses nothing: the calls go on as they
-/// would, but for those that make, move or remove a private folder. Its threads run until the guest
-/// ends, and so must it.
+/// start and their attempts on the read-only system. The calls go on as they would, but for those
+/// that make, move or remove a private folder, and programs that command rules name. Its threads
+/// run until the guest ends, and so must it.
 class Observer {
 public:
-    /// Writes below `writableFolders` are of no interest.
+    /// Writes below `writableFolders` are of no interest. `ruledPrograms` is for HeldCommands.
     Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-             std::vector<Path> writableFolders);
+             std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms);
 
     /// Watches the processes under one SyscallFilter, whose descriptor will arrive on `courier`.
     void watch(Fd courier);
 
 private:
     // On a watching thread, because looking at a path can wait for the host.
-    void serve(const Fd& listener);
+    void serve(const std::shared_ptr<const Fd>& listener);
     /// The call's error number or 0, if it has been carried out.
     [[nodiscard]] std::optional<int> inspect(const seccomp_notif& call);
     [[nodiscard]] std::optional<int> inspectWrite(const seccomp_notif& call, const WriteCall& kind);
-    void inspectExec(const seccomp_notif& call);
+    void inspectExec(const seccomp_notif& call, const WaitingCall& waiting);
     void inspectConnect(const seccomp_notif& call);
     [[nodiscard]] bool liesOnSystem(const Path& path) const;
     void report(Report kind, std::string details);
@@ -44,6 +41,7 @@ private:
     Network& m_network;
     PrivateFolders& m_privateFolders;
     const std::vector<Path> m_writableFolders;
+    HeldCommands m_held;
     std::atomic<bool> m_congested = false;
 };
 

@@ -1,0 +1,1 @@
+cordon_library(commands PUBLIC cordon_inspect cordon_policy cordon_wire PRIVATE cordon_crypto)

@@ -1,0 +1,1 @@
+cordon_test(CommandRulesTest cordon_commands)
