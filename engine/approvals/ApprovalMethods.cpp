@@ -2,6 +2,7 @@
 
 #include "engine/api/ApiServer.h"
 #include "engine/approvals/Approvals.h"
+#include "engine/approvals/Wording.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 
@@ -23,6 +24,7 @@ Json toJson(const PendingApproval& approval)
     object["process"] = request.process;
     object["detail"] = request.detail;
     object["summary"] = request.summary;
+    object["danger"] = dangerOf(request.summary);
     object["context"] = request.context;
     object["waiting"] = approval.waiting;
     for (const Scope scope : request.scopes)

@@ -2,7 +2,9 @@
 
 #include "engine/base/Text.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 namespace cordon {
 
@@ -37,6 +39,24 @@ std::string deedOf(const PendingApproval& approval)
         {"file.delete_history", "delete git's history, starting with"}};
     const std::string& action = approval.action;
     return (words.contains(action) ? words.at(action) : action) + ' ' + approval.resourceName;
+}
+
+std::string_view dangerOf(std::string_view summary)
+{
+    std::string own = " ";
+    bool inName = false;
+    for (const std::string& part : split(summary, '*'))
+        own += std::exchange(inName, !inName) ? "" : part;
+    const auto says = [&own](std::initializer_list<const char*> phrases) {
+        return std::ranges::any_of(
+            phrases, [&own](const char* each) { return own.find(each) != std::string::npos; });
+    };
+    if (says({" rewriting ", " rewrite ", " rewind ", " move the tag ", ", moving "}))
+        return "rewrites";
+    if (says({" delete ", " deleting ", " remove ", " unpublish ", " yank "})
+        || summary.starts_with("send **DELETE "))
+        return "deletes";
+    return says({" whether it rewrites "}) ? "may_rewrite" : "";
 }
 
 } // namespace cordon

@@ -17,4 +17,8 @@ struct RefusalWords {
 /// What follows "wants to", in plain text, with or without a summary.
 [[nodiscard]] std::string deedOf(const PendingApproval& approval);
 
+/// What a yes would destroy: "rewrites", "deletes" or "may_rewrite", or empty. It is read from
+/// Cordon's own words in a summary, so the guest's names can neither raise nor hide it.
+[[nodiscard]] std::string_view dangerOf(std::string_view summary);
+
 } // namespace cordon

@@ -1,0 +1,1 @@
+cordon_test(WebhooksTest cordon_webhook cordon_test_support)
