@@ -1,0 +1,3 @@
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+cordon_library(scan PUBLIC cordon_inspect
+    PRIVATE cordon_crypto cordon_placeholders cordon_usage PkgConfig::RE2)

@@ -1,0 +1,1 @@
+cordon_library(usage PUBLIC cordon_inspect)

@@ -1,0 +1,3 @@
+cordon_test(ScannerTest cordon_crypto cordon_scan)
+cordon_test(ScanningTest cordon_crypto cordon_scan)
+cordon_test(CountingTest cordon_crypto cordon_usage)
