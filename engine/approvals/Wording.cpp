@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 namespace cordon {
 
@@ -45,8 +44,11 @@ std::string_view dangerOf(std::string_view summary)
 {
     std::string own = " ";
     bool inName = false;
-    for (const std::string& part : split(summary, '*'))
-        own += std::exchange(inName, !inName) ? "" : part;
+    for (std::size_t at = 0; at < summary.size(); at += 2, inName = !inName) {
+        const std::size_t end = std::min(summary.find("**", at), summary.size());
+        own += inName ? "" : summary.substr(at, end - at);
+        at = end;
+    }
     const auto says = [&own](std::initializer_list<const char*> phrases) {
         return std::ranges::any_of(
             phrases, [&own](const char* each) { return own.find(each) != std::string::npos; });

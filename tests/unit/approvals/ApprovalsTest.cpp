@@ -2,6 +2,7 @@
 #include "engine/approvals/ApprovalEvents.h"
 #include "engine/approvals/ApprovalMethods.h"
 #include "engine/approvals/Grant.h"
+#include "engine/approvals/Wording.h"
 #include "engine/audit/Verify.h"
 #include "engine/base/Text.h"
 #include "tests/unit/audit/AuditFixture.h"
@@ -67,6 +68,17 @@ struct Desk : AuditFixture {
 class ApprovalsTest final : public QObject {
     Q_OBJECT
 private slots:
+    void dangerIsReadFromCordonsOwnWords()
+    {
+        QCOMPARE(dangerOf("push 3 commits to **main** of **shop**"), "");
+        QCOMPARE(dangerOf("push to **a delete , rewriting b** of **shop**"), "");
+        QCOMPARE(dangerOf("push to **** of **shop**, rewriting history"), "rewrites");
+        QCOMPARE(dangerOf("delete the branch **main** of **shop**"), "deletes");
+        QCOMPARE(dangerOf("send **DELETE /items/1** to **api.test**"), "deletes");
+        QCOMPARE(dangerOf("push to **main** (Cordon could not check whether it rewrites history)"),
+                 "may_rewrite");
+    }
+
     void aYesIsSignedAndDurableBeforeItIsUsed()
     {
         Desk desk;
