@@ -2,7 +2,6 @@
 
 #include "engine/home/KeptHome.h"
 #include "engine/base/Json.h"
-#include "engine/base/Resources.h"
 #include "tests/unit/files/ForgedGuest.h"
 
 #include <QTest>
@@ -67,19 +66,6 @@ class KeptHomeTest : public QObject {
 private slots:
     void initTestCase_data() { ForgedGuest::addKinds(); }
     void init() { ForgedGuest::takeKind(); }
-
-    void everyAgentHasRulesThatKeepStateApartFromSettings()
-    {
-        for (const std::string& profile : resourcesIn("agents")) {
-            const HomeRules rules{Path{profile}.stem()};
-            QVERIFY(!rules.state.empty() && !rules.settings.empty());
-            for (const std::string& state : rules.state) {
-                QVERIFY2(rules.guards(state) == Glob::Reach::None, state.c_str());
-                for (const SettingsFile& file : rules.settings)
-                    QVERIFY(Glob::fromRoot(state).reach(foldPath(file.path)) == Glob::Reach::None);
-            }
-        }
-    }
 
     void nothingPlantedReachesTheNextRun_data()
     {

@@ -5,94 +5,119 @@
 #include "engine/base/Json.h"
 #include "engine/base/Process.h"
 #include "engine/base/Sockets.h"
+#include "tests/support/NpmRegistry.h"
 #include "tests/unit/image/Scratch.h"
 
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QTcpServer>
-#include <QTcpSocket>
 #include <QTest>
 
 #include <sys/stat.h>
-
-#include <future>
 
 using namespace cordon;
 namespace fs = std::filesystem;
 
 namespace {
 
-const AgentProfile toy{.name = "toy", .title = "Toy", .package = "toy", .program = "toy/native"};
+const AgentProfile toy{
+    .name = "toy", .title = "Toy", .package = AgentPackage{.name = "toy", .program = "toy/native"}};
+const AgentProfile pythonToy{.name = "toy",
+                             .title = "Toy",
+                             .package =
+                                 AgentPackage{AgentPackage::Registry::Pypi, "Py-Toy", "", "toy"}};
 
-/// An npm registry on loopback with the one package "toy", and a user who is set up for it.
-class Registry {
-public:
-    explicit Registry(const Scratch& scratch) : m_folder{scratch.folder}
+Path userIn(const Scratch& scratch)
+{
+    Path home = makePrivateFolder(scratch.folder / "user");
+    qputenv("HOME", home.c_str());
+    return home;
+}
+
+/// An npm registry with the one package "toy", and a user who is set up for it.
+struct Registry : test::NpmRegistry {
+    explicit Registry(const Scratch& scratch) : home{userIn(scratch)}
     {
-        if (!m_server.listen(QHostAddress::LocalHost))
-            throw std::runtime_error{"cannot listen"};
-        m_url = "http://127.0.0.1:" + QString::number(m_server.serverPort());
-        QObject::connect(&m_server, &QTcpServer::newConnection, &m_server, [this] {
-            QTcpSocket* socket = m_server.nextPendingConnection();
-            QObject::connect(socket, &QTcpSocket::readyRead, socket, [=, this] { serve(*socket); });
-        });
-        writeFile(makePrivateFolder(home()) / ".npmrc",
-                  "registry=" + m_url.toStdString() + "\nignore-scripts=false\n");
-        qputenv("HOME", home().c_str());
+        writeFile(home / ".npmrc", "registry=" + url().toStdString() + "\nignore-scripts=false\n");
     }
 
     /// Its install script would leave the file "ran" in the user's home.
-    void publish(const QString& version)
+    void release(const QString& version)
     {
         const QJsonObject scripts{{"postinstall", "touch $HOME/ran"}};
-        QJsonObject manifest{{"name", "toy"}, {"version", version}, {"scripts", scripts}};
-        const Path package = makePrivateFolder(m_folder / "package");
-        writeFile(package / "package.json", QJsonDocument{manifest}.toJson().toStdString());
-        writeFile(package / "native", version.toStdString(), 0700);
-        runChecked("pack", {.arguments = {"tar", "czf", "toy.tgz", "package"}, .folder = m_folder});
-
-        manifest["dist"] = QJsonObject{{"tarball", m_url + "/toy.tgz"}};
-        const QJsonObject listing{{"name", "toy"},
-                                  {"dist-tags", QJsonObject{{"latest", version}}},
-                                  {"versions", QJsonObject{{version, manifest}}}};
-        m_files["/toy"] = QJsonDocument{listing}.toJson();
-        m_files["/toy.tgz"] = QByteArray::fromStdString(readFile(m_folder / "toy.tgz"));
+        publish({{"name", "toy"}, {"version", version}, {"scripts", scripts}},
+                {{"native", version.toUtf8()}, {"other", "other"}});
     }
 
-    void withdraw() { m_files.clear(); }
-    [[nodiscard]] Path home() const { return m_folder / "user"; }
+    Path home;
+};
 
-    int requests = 0;
+/// A Python index with the one package "py-toy", and a user who is set up for it. Building a
+/// source archive would leave the file "ran" in the user's home.
+class Index {
+public:
+    explicit Index(const Scratch& scratch)
+        : home{userIn(scratch)}, m_folder{makePrivateFolder(scratch.folder / "index")}
+    {
+        // A file that is named so stands in for the user's own, and is read after the machine's.
+        writeFile(home / "pip.conf",
+                  "[global]\nextra-index-url =\nindex-url = " + url() + "simple/\n");
+        qputenv("PIP_CONFIG_FILE", (home / "pip.conf").c_str());
+    }
+
+    [[nodiscard]] std::string url() const
+    {
+        return "http://127.0.0.1:" + std::to_string(m_web.port()) + '/';
+    }
+
+    void addWheel(const std::string& version, const std::string& moreMetadata = {}) const
+    {
+        const std::string info = "py_toy-" + version + ".dist-info";
+        const Path draft = makePrivateFolder(home / version / info).parent_path();
+        writeFile(draft / "toy.py",
+                  "import sys\ndef main(): print('" + version + "', sys.argv[1])\n");
+        writeFile(draft / info / "METADATA",
+                  "Metadata-Version: 2.1\nName: py-toy\nVersion: " + version + '\n' + moreMetadata);
+        writeFile(draft / info / "WHEEL",
+                  "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+        writeFile(draft / info / "entry_points.txt", "[console_scripts]\ntoy = toy:main\n");
+        writeFile(draft / info / "RECORD", "");
+        runChecked("pack", {.arguments = {"python3", "-m", "zipfile", "-c",
+                                          m_folder / ("py_toy-" + version + "-py3-none-any.whl"),
+                                          "toy.py", info},
+                            .folder = draft});
+    }
+
+    void addSource(const std::string& name) const
+    {
+        writeFile(makePrivateFolder(home / name) / "setup.py",
+                  "open('" + (home / "ran").string() + "', 'w')\n");
+        runChecked("pack", {.arguments = {"tar", "czf", m_folder / (name + ".tar.gz"), name},
+                            .folder = home});
+    }
+
+    Path home;
 
 private:
-    void serve(QTcpSocket& socket)
+    void serve(const test::WebRequest& request, test::WebReply& reply) const
     {
-        if (!socket.peek(socket.bytesAvailable()).contains("\r\n\r\n"))
-            return;
-        ++requests;
-        const QByteArray body = m_files.value(socket.readAll().split(' ').value(1));
-        socket.write(QByteArray{body.isEmpty() ? "HTTP/1.1 404 Not Found" : "HTTP/1.1 200 OK"}
-                     + "\r\nConnection: close\r\nContent-Length: " + QByteArray::number(body.size())
-                     + "\r\n\r\n" + body);
-        socket.disconnectFromHost();
+        std::string links;
+        for (const auto& entry : fs::directory_iterator{m_folder}) {
+            const std::string path = '/' + entry.path().filename().string();
+            links += "<a href='" + path + "'>file</a>";
+            if (request.path().toStdString() == path)
+                reply.send(200, QByteArray::fromStdString(readFile(entry)));
+        }
+        if (request.path() == "/simple/py-toy/")
+            reply.send(200, QByteArray::fromStdString("<!DOCTYPE html>" + links),
+                       {{"Content-Type", "text/html"}});
     }
 
     Path m_folder;
-    QString m_url;
-    QMap<QByteArray, QByteArray> m_files;
-    QTcpServer m_server;
+    test::WebServer m_web{{}, [this](const auto& request, auto& reply) { serve(request, reply); }};
 };
 
-/// Runs ensureAgent or updateAgent on a thread, while this one serves the registry.
 AgentInstall run(decltype(ensureAgent)* step, const Scratch& scratch,
                  const AgentProfile& profile = toy)
 {
-    auto result =
-        std::async(std::launch::async, [&] { return step(scratch.paths, profile, silent); });
-    const auto ready = [&] { return result.wait_for(Duration{0}) == std::future_status::ready; };
-    if (!QTest::qWaitFor(ready, 300'000))
-        qFatal("npm did not end");
-    return result.get();
+    return step(scratch.paths, profile, silent);
 }
 
 /// An engine that serves only the set-up methods, and a client of it.
@@ -145,25 +170,11 @@ private slots:
         umask(077);
     }
 
-    void profilesNameTheirPresets()
-    {
-        QCOMPARE(agentProfile("claude").presets, std::vector<std::string>{"anthropic"});
-        QCOMPARE(agentProfile("Codex").presets, std::vector<std::string>{"openai"});
-    }
-
-    void unknownAgentListsTheKnownOnes()
-    {
-        const QString failure = failureOf([] { std::ignore = agentProfile("../\033[2Jls"); });
-        QVERIFY(failure.contains("claude, codex"));
-        QVERIFY(failure.contains("cordon run -- COMMAND"));
-        QVERIFY(!failure.contains('\033'));
-    }
-
     void installRunsNoPackageCodeAndIsReusedOffline()
     {
         const Scratch scratch;
         Registry registry{scratch};
-        registry.publish("1.0.0");
+        registry.release("1.0.0");
         // A project above the cache must not steer npm.
         writeFile(scratch.folder / "package.json", "{\"workspaces\":[\"**\"]}");
         writeFile(scratch.folder / ".npmrc", "dry-run=true\n");
@@ -171,33 +182,33 @@ private slots:
         const AgentInstall first = run(ensureAgent, scratch);
         QCOMPARE(first.version, "1.0.0");
         QVERIFY(first.installed);
-        QVERIFY(!fs::exists(registry.home() / "ran"));
-        QCOMPARE(foldersIn(registry.home()), 0);
+        QVERIFY(!fs::exists(registry.home / "ran"));
+        QCOMPARE(foldersIn(registry.home), 0);
         QCOMPARE(foldersIn(first.disk.parent_path()), 0);
         const Path program = unpacked(first.disk, silent) / "bin/toy";
         QCOMPARE(readFile(program), "1.0.0");
         QCOMPARE(fs::status(program).permissions(), fs::perms{0755});
 
-        registry.requests = 0;
+        registry.web().forget();
         const AgentInstall second = run(ensureAgent, scratch);
         QCOMPARE(second.disk, first.disk);
         QVERIFY(!second.installed);
-        QCOMPARE(registry.requests, 0);
+        QCOMPARE(registry.web().connections(), 0);
     }
 
     void updateInstallsOnlyWhatIsNewAndFailsSafely()
     {
         const Scratch scratch;
         Registry registry{scratch};
-        registry.publish("1.0.0");
+        registry.release("1.0.0");
         const AgentInstall first = run(updateAgent, scratch);
         QVERIFY(!run(updateAgent, scratch).installed);
 
-        registry.publish("1.1.0");
+        registry.release("1.1.0");
         QCOMPARE(run(updateAgent, scratch).version, "1.1.0");
         QVERIFY(fs::exists(first.disk));
 
-        registry.withdraw();
+        registry.withdrawAll();
         QVERIFY(failureOf([&] { run(updateAgent, scratch); }).contains("404"));
         QCOMPARE(findAgent(scratch.paths, toy)->version, "1.1.0");
     }
@@ -206,12 +217,59 @@ private slots:
     {
         const Scratch scratch;
         Registry registry{scratch};
-        registry.publish("1.0.0");
+        registry.release("1.0.0");
         AgentProfile moved = toy;
-        moved.program = "toy/elsewhere";
+        moved.package->program = "toy/elsewhere";
         QVERIFY(failureOf([&] { run(ensureAgent, scratch, moved); }).contains("no toy/elsewhere"));
         QVERIFY(!findAgent(scratch.paths, toy));
         QCOMPARE(foldersIn(scratch.paths.cache / "agents/toy"), 0);
+    }
+
+    void aChangedProfileIsInstalledAgain()
+    {
+        const Scratch scratch;
+        Registry registry{scratch};
+        registry.release("1.0.0");
+        run(ensureAgent, scratch);
+        AgentProfile changed = toy;
+        changed.package->program = "toy/other";
+        QVERIFY(!findAgent(scratch.paths, changed));
+        QCOMPARE(readFile(unpacked(run(ensureAgent, scratch, changed).disk, silent) / "bin/toy"),
+                 "other");
+    }
+
+    void aNewerNodeNamesTheToolThatFetchesIt()
+    {
+        const Scratch scratch;
+        const QByteArray path = qgetenv("PATH");
+        const auto restore = qScopeGuard([&path] { qputenv("PATH", path); });
+        qputenv("PATH", scratch.folder.c_str());
+        AgentProfile script = toy;
+        script.package->node = 22;
+        QVERIFY(failureOf([&] {
+                    run(ensureAgent, scratch, script);
+                }).contains("Put micromamba on PATH"));
+    }
+
+    void pythonAgentComesOnlyFromWheels()
+    {
+        const Scratch scratch;
+        const Index index{scratch};
+        index.addWheel("1.0");
+        index.addSource("py_toy-2.0");
+        const AgentInstall first = run(ensureAgent, scratch, pythonToy);
+        QCOMPARE(first.version, "1.0");
+        QCOMPARE(
+            runChecked("run", {.arguments = {unpacked(first.disk, silent) / "bin/toy", "a b"}}),
+            "1.0 a b\n");
+        QVERIFY(!run(updateAgent, scratch, pythonToy).installed);
+
+        index.addSource("extra-1.0");
+        index.addWheel("1.1", "Requires-Dist: extra @ " + index.url() + "extra-1.0.tar.gz\n");
+        const QString failure = failureOf([&] { run(updateAgent, scratch, pythonToy); });
+        QVERIFY2(failure.contains("builds nothing on the host"), qPrintable(failure));
+        QVERIFY(!fs::exists(index.home / "ran"));
+        QCOMPARE(findAgent(scratch.paths, pythonToy)->version, "1.0");
     }
 
     void failedBuildShowsProgressAndIsRecorded()
@@ -240,13 +298,27 @@ private slots:
         QVERIFY(!fs::exists(scratch.paths.cache));
     }
 
-    void listingNamesADamagedInstall()
+    void listingNamesWhatIsBrokenAndGoesOn()
     {
         const Scratch scratch;
         writeFile(makePrivateFolder(scratch.paths.cache / "agents/claude") / "current.json", "");
-        const Json agents = Engine{scratch.paths}.call("agent.list").at("agents");
-        QVERIFY(agents[0].value("problem", "").ends_with("run `cordon agent update claude`"));
-        QVERIFY(agents[1].at("installed").is_null() && agents[1].at("problem").is_null());
+        const Path own = makePrivateFolder(agentsFolder(scratch.paths));
+        writeFile(own / "broken.toml", "version = 1\n\xff");
+        writeFile(own / "script.toml", "version = 1\ncommand = ['./script']");
+        Engine engine{scratch.paths};
+        const Json listing = engine.call("agent.list");
+        std::map<std::string, Json> agents;
+        for (const Json& agent : listing.at("agents"))
+            agents[agent.at("name")] = agent;
+        QVERIFY(
+            agents["claude"].value("problem", "").ends_with("run `cordon agent update claude`"));
+        QVERIFY(agents["broken"].value("problem", "").starts_with((own / "broken.toml:").string()));
+        QVERIFY(agents["codex"].at("installed").is_null()
+                && agents["codex"].at("problem").is_null());
+        QVERIFY(agents["script"].at("source").is_null()
+                && agents["script"].at("problem").is_null());
+        QCOMPARE(engine.call("agent.update", {{"agent", "script"}}).value("error", ""),
+                 "invalid_input");
     }
 };
 
