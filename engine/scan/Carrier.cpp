@@ -60,7 +60,7 @@ public:
         scan(bytes, last);
     }
 
-    bool mask(const Finding& finding) override
+    bool mask(const ScanFinding& finding) override
     {
         m_held.overwrite(finding.at, masked(finding.raw));
         return true;
@@ -95,7 +95,7 @@ public:
         m_marks.back().compressed = m_held.end();
     }
 
-    bool mask(const Finding& finding) override
+    bool mask(const ScanFinding& finding) override
     {
         const std::size_t cost = finding.raw.size() + sizeof(Mask);
         if (cost > m_maskBytesLeft)
@@ -207,7 +207,7 @@ public:
             scan(unscanned, last);
     }
 
-    bool mask(const Finding& finding) override
+    bool mask(const ScanFinding& finding) override
     {
         m_content.overwrite(finding.at, masked(finding.raw));
         return true;

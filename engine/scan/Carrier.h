@@ -23,7 +23,7 @@ public:
     /// Throws Protocol for what would have to be kept without bound.
     virtual void take(std::string_view bytes, bool last) = 0;
     /// For onFinding. False if the wrapping does not allow it.
-    [[nodiscard]] virtual bool mask(const Finding& finding) = 0;
+    [[nodiscard]] virtual bool mask(const ScanFinding& finding) = 0;
     /// The next bytes to send: all that no further finding can concern.
     [[nodiscard]] virtual std::string release() = 0;
     /// Whether a WebSocket's message has ended, and no other has begun.

@@ -15,12 +15,12 @@ constexpr std::string_view targetMarks = "/?&=";
 constexpr std::size_t maxShownNameBytes = 64;
 
 /// `onFinding` gets each finding in `scanned`, and a way to mask that place of `text`.
-void scanText(std::string_view scanned, std::string& text, std::string_view keptToo,
-              const Shapes& shapes,
-              const std::function<void(const Finding&, const std::function<bool()>&)>& onFinding)
+void scanText(
+    std::string_view scanned, std::string& text, std::string_view keptToo, const Shapes& shapes,
+    const std::function<void(const ScanFinding&, const std::function<bool()>&)>& onFinding)
 {
     Scanner{shapes, Scanner::Pace::Patient,
-            [&](const Finding& finding) {
+            [&](const ScanFinding& finding) {
                 onFinding(finding, [&] {
                     text.replace(finding.at, finding.raw.size(), masked(finding.raw, keptToo));
                     return true;
@@ -64,17 +64,19 @@ bool isSuspect(const Request& request, const Shapes& shapes)
 
 void hideMatches(std::string& text, const Shapes& shapes)
 {
-    scanText(text, text, targetMarks, shapes, [](const Finding&, const auto& mask) { mask(); });
+    scanText(text, text, targetMarks, shapes, [](const ScanFinding&, const auto& mask) { mask(); });
 }
 
 void scanTarget(std::string& target, const Shapes& shapes, Review& review)
 {
     const std::size_t query = target.find('?');
-    scanText(target, target, targetMarks, shapes, [&](const Finding& finding, const auto& mask) {
-        review.consider(
-            finding, finding.at < query ? Place{"the path"} : Place{"the query", Place::Use::Login},
-            mask);
-    });
+    scanText(target, target, targetMarks, shapes,
+             [&](const ScanFinding& finding, const auto& mask) {
+                 review.consider(finding,
+                                 finding.at < query ? Place{"the path"}
+                                                    : Place{"the query", Place::Use::Login},
+                                 mask);
+             });
 }
 
 void scanHeaders(Headers& headers, const Shapes& shapes,
@@ -83,14 +85,14 @@ void scanHeaders(Headers& headers, const Shapes& shapes,
     for (Header& header : headers) {
         std::string shownName = header.name;
         scanText(header.name, header.name, {}, shapes,
-                 [&](const Finding& finding, const auto& mask) {
+                 [&](const ScanFinding& finding, const auto& mask) {
                      shownName = "…";
                      review.consider(finding, {"a header's name"}, mask);
                  });
         const HeaderText value{header};
         std::string text = value.text();
         scanText(without(placeholders, text), text, {}, shapes,
-                 [&](const Finding& finding, const auto& mask) {
+                 [&](const ScanFinding& finding, const auto& mask) {
                      review.consider(finding,
                                      {"the header " + shownName.substr(0, maxShownNameBytes),
                                       isCredential(header) ? Place::Use::Login : Place::Use::Other},

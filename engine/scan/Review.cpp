@@ -19,7 +19,7 @@ const char* wordFor(ScanAction action)
     return std::array{"deny", "ask", "redact", "record"}.at(static_cast<std::size_t>(action));
 }
 
-std::string hintFor(const Finding& finding)
+std::string hintFor(const ScanFinding& finding)
 {
     const std::string size = std::to_string(finding.text.size()) + " bytes";
     if (finding.shape.kind != Shape::Class::Tokens)
@@ -43,7 +43,8 @@ std::string Review::Item::words() const
     return "a match of " + printable(name) + " (" + hint + ") in " + place;
 }
 
-void Review::consider(const Finding& finding, const Place& place, const std::function<bool()>& mask)
+void Review::consider(const ScanFinding& finding, const Place& place,
+                      const std::function<bool()>& mask)
 {
     if (isExpected(finding, place))
         return;
@@ -73,7 +74,7 @@ void Review::considerUnreadable(const std::string& what, ScanAction action)
            action == ScanAction::Redact ? ScanAction::Record : action);
 }
 
-bool Review::isExpected(const Finding& finding, const Place& place) const
+bool Review::isExpected(const ScanFinding& finding, const Place& place) const
 {
     const auto covers = [this](const HostPattern& host) {
         return host.covers(m_passage.line.endpoint);

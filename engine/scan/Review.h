@@ -43,7 +43,8 @@ public:
     Review(ScanContext& context, Passage& passage) : m_context{context}, m_passage{passage} {}
 
     /// Calls `mask` if the finding is to be redacted. That returns whether it could be.
-    void consider(const Finding& finding, const Place& place, const std::function<bool()>& mask);
+    void consider(const ScanFinding& finding, const Place& place,
+                  const std::function<bool()>& mask);
     /// `action` is what the policy does about the worst that it could hide.
     void considerUnreadable(const std::string& what, ScanAction action);
 
@@ -67,7 +68,7 @@ private:
         [[nodiscard]] std::string words() const;
     };
 
-    [[nodiscard]] bool isExpected(const Finding& finding, const Place& place) const;
+    [[nodiscard]] bool isExpected(const ScanFinding& finding, const Place& place) const;
     [[nodiscard]] std::uint64_t digestOf(const std::string& name, std::string_view text) const;
     void settle(Item item, ScanAction action);
     void record(const Item& item, ScanAction action, bool refused);

@@ -9,7 +9,7 @@ namespace cordon {
 class Unescaped;
 
 /// Its views last only for the call that tells of it.
-struct Finding {
+struct ScanFinding {
     const Shape& shape;
     /// The match, decoded.
     std::string_view text;
@@ -21,7 +21,7 @@ struct Finding {
 /// Finds shapes in a stream, wherever it is cut, and says how much of it may go on.
 class Scanner {
 public:
-    using OnFinding = std::function<void(const Finding&)>;
+    using OnFinding = std::function<void(const ScanFinding&)>;
 
     enum class Pace {
         /// More is sure to follow.

@@ -109,7 +109,7 @@ private:
 
         m_carrier = Carrier::of(
             request, shapes(), m_gatheredBytes != 0,
-            {[this, place = placeOfBody(request, passage().line)](const Finding& finding) {
+            {[this, place = placeOfBody(request, passage().line)](const ScanFinding& finding) {
                  m_review.consider(finding, place, [&] { return m_carrier->mask(finding); });
              },
              [this, strictest](const std::string& what) {

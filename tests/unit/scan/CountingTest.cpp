@@ -165,7 +165,7 @@ private slots:
                  reply.substr(0, 30));
         QCOMPARE(trip.reply(reply.substr(30)).finishReply().client().body, reply);
         QCOMPARE(gate.counts(), {"12/?/?/0"});
-        QCOMPARE(trip.passage->notes["usage"]["model"], "m");
+        QVERIFY(trip.passage->notes["usage"]["model"] == "m");
     }
 
     void anUnreadReplyIsUnknownAndAnErrorIsNoCall()

@@ -31,7 +31,7 @@ Traffic redacting(const std::string& regex = {})
 struct Redactor {
     explicit Redactor(const Shapes& shapes, const Request& request = {{{}, true, 1}})
         : carrier{Carrier::of(request, shapes, false,
-                              {[this](const Finding& finding) {
+                              {[this](const ScanFinding& finding) {
                                    found += (found.empty() ? "" : " ") + finding.shape.name;
                                    unmasked += carrier->mask(finding) ? 0 : 1;
                                },
@@ -248,9 +248,10 @@ private slots:
 
     void aKeyThatIsCutOffSparesWhatFollows()
     {
-        const std::string rest = R"("},{"type":"thinking","signature":")" + letters(200) + "\"}]";
+        const std::string rest =
+            "\"},{\"type\":\"thinking\",\"signature\":\"" + letters(200) + "\"}]";
         const std::string body =
-            R"([{"text":")" + replaced(privateKey().substr(0, 162), "\n", "\\n") + rest;
+            "[{\"text\":\"" + replaced(privateKey().substr(0, 162), "\n", "\\n") + rest;
         const std::string sent = Redactor{m_all}.takeAll(body, 5);
         QVERIFY(sent != body);
         QVERIFY2(sent.ends_with(rest), sent.c_str());
@@ -275,10 +276,10 @@ private slots:
         row(R"(CUST-\d{8})", "CUST-1 CUST-12345678.", "CUST-1 REDACTEDXXXXX.");
         row(R"((?i)\bproject (falcon|owl)\b)", "owl, Project+Owl project owls",
             "owl, REDACTEDXXX project owls");
-        row(R"("pin":\s*\d+,"ok":true)", R"({"pin": 1024,"ok":true})",
+        row("\"pin\":\\s*\\d+,\"ok\":true", R"({"pin": 1024,"ok":true})",
             R"({"XXX": 9999,"XX":true})");
-        row("Müller|😀", R"("M\u00fcller Müller \ud83d\ude00")",
-            R"("REDACTEDXXX XXXXXXX REDACTEDXXXX")");
+        row("Müller|😀", "\"M\\u00fcller Müller \\ud83d\\ude00\"",
+            "\"REDACTEDXXX XXXXXXX REDACTEDXXXX\"");
         row(R"(\Qa+(\E[]x[:digit:]]{2}\x41\pL)", "a+(]1Az a+(", "XXX]XXX a+(");
         row("^id|z$", "id id z z", "XX id z X");
         row("(?s)<a>.*?</a>", "<a>b\nc</a> d", "XXXX\nXXXXX d");

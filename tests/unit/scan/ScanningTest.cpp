@@ -58,7 +58,7 @@ private slots:
         QCOMPARE(dumpJson(gate.desk.events[0]["params"]).c_str(),
                  R"({"class":"tokens","handling":"record","hint":"ghp…, 40 bytes",)"
                  R"("kind":"github-token","place":"the body"})");
-        QCOMPARE(gate.trips.back().passage->notes["scan"]["record"]["github-token"], 1);
+        QVERIFY(gate.trips.back().passage->notes["scan"]["record"]["github-token"] == 1);
 
         gate.post("/", token, {}, "other.test");
         QCOMPARE(gate.desk.events.size(), 2U);
@@ -71,7 +71,7 @@ private slots:
         for (unsigned seed = 0; seed < 300; ++seed)
             body += githubToken(seed) + '\n';
         gate.post("/", body);
-        QCOMPARE(gate.post("/", body).passage->notes["scan"]["record"]["github-token"], 300);
+        QVERIFY(gate.post("/", body).passage->notes["scan"]["record"]["github-token"] == 300);
         QCOMPARE(gate.desk.events.size(), 20U);
     }
 
@@ -160,7 +160,7 @@ private slots:
         QVERIFY(!trip.reachedServer());
         QVERIFY2(holds(trip.client().body, "customer id (13 bytes) in the body"),
                  trip.client().body.c_str());
-        QCOMPARE(gate.desk.events.back()["violation"], "egress");
+        QVERIFY(gate.desk.events.back()["violation"] == "egress");
     }
 
     void aStreamEndsBeforeADeniedMatch()
@@ -184,7 +184,7 @@ private slots:
                  "send a match of **private-key** and 1 more to **shop.test**");
         gate.desk.answer(true);
         QVERIFY(first.arrived() == body);
-        QCOMPARE(gate.desk.events.at(0)["approval"], "approval-1");
+        QVERIFY(gate.desk.events.at(0)["approval"] == "approval-1");
 
         Trip& second = gate.post("/upload", body);
         QCOMPARE(gate.desk.asked.size(), 2U);
@@ -261,7 +261,7 @@ private slots:
             if (action == ScanAction::Ask)
                 gate.desk.answer(false);
             QCOMPARE(gate.desk.eventsOf("scan.unreadable").size(), 1U);
-            QCOMPARE(trip.passage->notes["unscanned"], "a gzip archive");
+            QVERIFY(trip.passage->notes["unscanned"] == "a gzip archive");
         }
     }
 
