@@ -70,6 +70,7 @@ void addSecretCommands(Commands& commands);
 void addApprovalCommands(Commands& commands);
 void addChangeCommands(Commands& commands);
 void addAuditCommands(Commands& commands);
+void addUsageCommand(Commands& commands);
 void addPolicyCommands(Commands& commands);
 void addSetupCommands(Commands& commands);
 void addEngineCommands(Commands& commands);

@@ -27,7 +27,7 @@ try {
     for (const auto add :
          {addSessionCommands, addSandboxCommands, addMountCommands, addPortCommand,
           addSecretCommands, addApprovalCommands, addChangeCommands, addAuditCommands,
-          addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
+          addUsageCommand, addPolicyCommands, addSetupCommands, addEngineCommands, addDemoCommand})
         add(commands);
     const int status = dispatch(commands, words);
     if (!std::cout.flush()) {

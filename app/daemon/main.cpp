@@ -6,6 +6,7 @@
 #include "engine/approvals/Approvals.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/AuditMethods.h"
+#include "engine/audit/UsageTotals.h"
 #include "engine/base/Json.h"
 #include "engine/base/Version.h"
 #include "engine/network/Egress.h"
@@ -82,6 +83,7 @@ public:
         addSecretMethods(m_api, m_sandboxes);
         addApprovalMethods(m_api, m_approvals);
         addAuditMethods(m_api, m_worker, m_audit);
+        addUsageMethods(m_api, m_worker, m_audit);
         addUndoMethods(m_api, m_worker, m_paths, m_audit,
                        [this](const std::string& id, bool mayBePaused) {
                            Sandbox* sandbox = m_sandboxes.withId(id);

@@ -13,11 +13,23 @@ constexpr std::size_t maxShownPlaceBytes = 1024;
 
 class Denial final : public Filter {
 public:
-    explicit Denial(std::string words) : m_words{std::move(words)} {}
-    void onRequest(Request /*request*/) override { refuse(m_words); }
+    Denial(PassagePtr passage, RequestDecision decision)
+        : m_passage{std::move(passage)}, m_decision{std::move(decision)}
+    {
+    }
+
+    /// Worded only now, when the scan has masked the path.
+    void onRequest(Request /*request*/) override
+    {
+        const RequestLine& line = m_passage->line;
+        refuse("Cordon refused " + line.method + ' '
+               + printable(line.place().substr(0, maxShownPlaceBytes)) + ": " + m_decision.reason
+               + ". If you need it, ask the user to " + m_decision.remedy + '.');
+    }
 
 private:
-    std::string m_words;
+    PassagePtr m_passage;
+    RequestDecision m_decision;
 };
 
 class RequestRules final : public Inspector {
@@ -39,10 +51,7 @@ public:
             passage->doubts.push_back({decision.reason, decision.onlyIfItWrites});
         if (decision.verdict != Verdict::Deny)
             return nullptr;
-        return std::make_unique<Denial>(
-            "Cordon refused " + line.method + ' '
-            + printable(line.place().substr(0, maxShownPlaceBytes)) + ": " + decision.reason
-            + ". If you need it, ask the user to " + decision.remedy + '.');
+        return std::make_unique<Denial>(passage, decision);
     }
 
 private:

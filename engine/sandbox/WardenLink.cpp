@@ -1,6 +1,7 @@
 #include "engine/sandbox/WardenLink.h"
 
 #include "engine/audit/AuditLog.h"
+#include "engine/audit/UsageTotals.h"
 #include "engine/base/Json.h"
 #include "engine/network/Egress.h"
 #include "engine/sandbox/SandboxSecrets.h"
@@ -113,6 +114,8 @@ void WardenLink::serve(const Call& call)
         m_mcpServers.start(call);
     else if (call.method().starts_with("ssh.") && m_grant == 0)
         m_ssh.serve(call);
+    else if (call.method() == "usage.today" && m_grant == 0)
+        tellTodaysUsage(call, m_services.worker, m_services.audit, m_record.spec.name);
     else if (call.method() == "ask")
         m_questions.ask(call);
     else if (call.method() == "withdraw")

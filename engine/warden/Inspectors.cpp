@@ -5,8 +5,10 @@
 #include "engine/inspect/RequestRules.h"
 #include "engine/placeholders/SecretInspectors.h"
 #include "engine/policy/TrafficDecision.h"
+#include "engine/scan/Scanning.h"
 #include "engine/ssh/AgentFilter.h"
 #include "engine/ssh/GitOverSsh.h"
+#include "engine/usage/Counting.h"
 #include "engine/warden/Evidence.h"
 #include "engine/warden/Meter.h"
 #include "engine/warden/Plan.h"
@@ -22,13 +24,13 @@ Inspectors::Inspectors(Loop& loop, Overseer& overseer, Meter& meter, const Plan&
     // What refuses comes before what asks, and a secret's value is put in after all else.
     m_inspectors.push_back(makeRequestRules(policy));
     m_inspectors.push_back(makeSecretGuard(overseer, policy, plan.placeholders));
-    // ORDER: scanning
+    m_inspectors.push_back(makeScanning(overseer, policy.traffic, plan.placeholders));
     m_inspectors.push_back(
         makeActionInspector(loop, overseer, policy.traffic, pushEvidenceFor(plan, policy)));
     m_inspectors.push_back(makeMcpInspector(loop, overseer, policy.traffic));
     m_services.push_back(makeMcpService(loop, overseer, policy.traffic));
     m_inspectors.push_back(makeDoubtAsker(overseer));
-    // ORDER: token usage
+    m_inspectors.push_back(makeCounting(overseer, policy.traffic.maxTokensPerDay));
     m_inspectors.push_back(makeSecretSwap(overseer, policy, plan.placeholders));
     m_inspectors.push_back(makeRequestLog(overseer));
 
@@ -47,10 +49,8 @@ Conduit::Mode Inspectors::modeFor(const Endpoint& endpoint) const
     if (passesThrough(m_policy, endpoint))
         return Conduit::Mode::PassThrough;
     const auto mustRead = [&endpoint](const auto& each) { return each->mustRead(endpoint); };
-    return endpoint.port == 80 || endpoint.port == 443
-                   || std::ranges::any_of(m_inspectors, mustRead)
-               ? Conduit::Mode::Strict
-               : Conduit::Mode::Lenient;
+    return std::ranges::any_of(m_inspectors, mustRead) ? Conduit::Mode::Strict
+                                                       : Conduit::Mode::Lenient;
 }
 
 Filters Inspectors::filtersFor(const Destination& destination, const Request& request,
