@@ -133,7 +133,9 @@ bool Conduit::watchForDisguise(std::string_view fromServer)
         std::move(m_guest), [watch](std::string_view bytes) mutable { return watch.finds(bytes); },
         found);
     const auto answersTls = [first = fromServer.empty()](std::string_view bytes) mutable {
-        return std::exchange(first, false) && classify(bytes) == Opening::Tls;
+        return std::exchange(first, false)
+               && (classify(bytes) == Opening::Tls || bytes == "\x16"
+                   || bytes.starts_with("\x15\x03"));
     };
     m_server = watchedPipe(std::move(m_server), answersTls, found);
     return true;

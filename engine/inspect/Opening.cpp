@@ -9,9 +9,11 @@ namespace cordon {
 namespace {
 
 /// With the start of a path, because "GET key" is also how Redis is asked.
-constexpr std::array<std::string_view, 11> requestStarts{
-    "GET /",     "HEAD /",    "POST /",   "PUT /",     "DELETE /", "PATCH /",
-    "OPTIONS /", "OPTIONS *", "CONNECT ", "GET http:", "PRI * "};
+constexpr auto requestStarts = std::to_array<std::string_view>(
+    {"GET /",     "HEAD /",    "POST /",     "PUT /",       "DELETE /", "PATCH /",
+     "OPTIONS /", "OPTIONS *", "CONNECT ",   "GET http:",   "PRI * ",   "TRACE /",
+     "QUERY /",   "PURGE /",   "PROPFIND /", "PROPPATCH /", "MKCOL /",  "COPY /",
+     "MOVE /",    "LOCK /",    "UNLOCK /",   "REPORT /",    "MERGE /",  "SEARCH /"});
 
 } // namespace
 

@@ -4,6 +4,7 @@
 #include "engine/base/Text.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <optional>
 
@@ -37,13 +38,14 @@ Parts partsOf(std::string_view path)
 {
     Parts parts;
     std::ranges::transform(split(path, '/'), std::back_inserter(parts), percentDecoded);
+    std::erase(parts, "."); // As apt sends for a flat repository.
     const auto isUnclear = [](const std::string& part) {
         return part == "." || part == ".."
                || std::ranges::any_of(part, [](unsigned char c) { return c < ' ' || c == '\\'; });
     };
     if (std::ranges::any_of(widened(parts), isUnclear)) {
         throw Error{ErrorCode::InvalidInput,
-                    R"(its path has "." or ".." in it, a backslash or a control character)"};
+                    R"(its path has ".." in it, a backslash or a control character)"};
     }
     return parts;
 }
@@ -150,6 +152,10 @@ RequestPattern RequestPattern::parse(std::string_view text)
     if (text.find_first_of(" \t#", slash) != std::string_view::npos
         || text.find('=', text.find('?')) != std::string_view::npos)
         throw Error{ErrorCode::InvalidInput, "a rule's path has no space, query or fragment"};
+    // Otherwise it would be a rule for the host "delete", and restrict nothing.
+    constexpr std::array usual{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"};
+    if (std::ranges::count(usual, asciiUpper(text.substr(start, slash - start))) > 0 && start == 0)
+        throw Error{ErrorCode::InvalidInput, R"(name a host after the method, or "*" for any)"};
     return {methodsIn(text.substr(0, start == 0 ? 0 : space)),
             HostPattern::parse(text.substr(start, slash - start)),
             slash == text.size() ? Parts{"**"} : partsOf(text.substr(slash))};
@@ -157,8 +163,12 @@ RequestPattern RequestPattern::parse(std::string_view text)
 
 bool RequestPattern::covers(const RequestLine& line, Reading reading) const
 {
-    if (!host.covers(line.endpoint)
-        || (!methods.empty() && std::ranges::count(methods, line.method) == 0))
+    // A server answers HEAD by running what it would for GET.
+    const auto names = [&](const std::string& method) {
+        return method == line.method
+               || (reading == Reading::Wide && method == "GET" && line.method == "HEAD");
+    };
+    if (!host.covers(line.endpoint) || (!methods.empty() && std::ranges::none_of(methods, names)))
         return false;
     if (reading == Reading::Narrow)
         return matchesParts(parts, line.parts);
@@ -176,7 +186,9 @@ std::string RequestPattern::text() const
     for (const std::string& part : parts) {
         whole += '/';
         for (const char letter : part) {
-            const bool special = std::string_view{"/% #="}.find(letter) != std::string_view::npos;
+            const bool special =
+                static_cast<unsigned char>(letter) > '~'
+                || std::string_view{"/% #=\""}.find(letter) != std::string_view::npos;
             whole += special ? '%' + asciiUpper(toHex({&letter, 1})) : std::string{letter};
         }
     }

@@ -10,12 +10,13 @@ namespace cordon {
 struct RequestLine {
     Endpoint endpoint;
     std::string method; ///< In capitals.
-    /// The path's parts, each decoded, without empty ones. A part may hold a slash, from "%2F".
+    /// The path's parts, each decoded, without empty ones or ".". A part may hold a slash, from
+    /// "%2F".
     std::vector<std::string> parts;
     std::string path;  ///< As sent.
     std::string query; ///< As sent, without its "?".
 
-    /// Throws InvalidInput for a path that servers read in different ways: one with "." or ".."
+    /// Throws InvalidInput for a path that servers read in different ways: one with ".."
     /// parts, a backslash, a control character or a fragment, however encoded.
     [[nodiscard]] static RequestLine read(Endpoint endpoint, std::string_view method,
                                           std::string_view target);

@@ -2,6 +2,7 @@ foreach(name AccountsTest FaultsTest GatesTest LocksTest LifeTest MountsTest Ses
     cordon_test(${name} cordon_test_support)
 endforeach()
 
+cordon_test(ActionsTest cordon_test_support)
 cordon_test(ApplyTest cordon_test_support)
 cordon_test(UndoTest cordon_test_support cordon_undo)
 cordon_test(RefusalsTest cordon_test_support)
@@ -30,3 +31,4 @@ cordon_test(NetworkLimitsTest cordon_test_support)
 cordon_test(AgentRunsTest cordon_test_support)
 cordon_test(WorkingDayTest cordon_test_support)
 set_tests_properties(AgentRunsTest WorkingDayTest PROPERTIES ENVIRONMENT QTEST_FUNCTION_TIMEOUT=1200000)
+cordon_test(PolicyRunsTest cordon_test_support)

@@ -82,7 +82,8 @@ private slots:
             shell(
                 "env -i node -e 'fetch(\"http://denied.test\").then(r => console.log(r.status))'"),
             "403");
-        VERIFY_SAYS(shell("curl -sS https://denied.test"), "access denied");
+        VERIFY_SAYS(shell("curl -sS https://denied.test"),
+                    "Cordon refused the connection to denied.test:443");
         VERIFY_SAYS(shell("ssh -n denied.test"), "Cordon refused the connection to denied.test:22");
         QCOMPARE(m_asked.connections(), before);
         QVERIFY(violated("egress", "denied.test:443"));

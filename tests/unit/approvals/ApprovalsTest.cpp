@@ -146,6 +146,21 @@ private slots:
         QVERIFY(!shown(desk.stored().at(1)).contains("+secret"));
     }
 
+    void sensitiveActionsNeverShareAYes()
+    {
+        Desk desk;
+        ApprovalRequest push = requestFor("example.test/shop");
+        push.summary = "push 1 commit to **main**";
+        const std::string first = desk.ask(push);
+        QVERIFY(desk.ask(push) != first);
+        QCOMPARE(desk.reply({first, true}), "");
+        QCOMPARE(desk.statuses(), "approved");
+
+        ApprovalRequest forced = push;
+        forced.summary += ", rewriting history";
+        QVERIFY(hashOfRequest(first, forced) != hashOfRequest(first, push));
+    }
+
     void silenceDenies()
     {
         Desk desk;

@@ -376,6 +376,37 @@ private slots:
         }
     }
 
+    void httpInDisguiseDoesNotPassAsPlainTcp()
+    {
+        for (const std::string line :
+             {"\r\n\nPOST /x HTTP/1.1\r\n", " post\t/x hTTp/1.0000000001 \n", "FROB\r/x HTTP/1.1\r",
+              "\nPRI * HTTP/2.0\r\n"}) {
+            for (const std::size_t piece : {line.size(), std::size_t{1}}) {
+                Route route{Conduit::Mode::Lenient};
+                const RawEnd server{route.takeDialled()};
+                const RawEnd guest{std::move(route.near)};
+                for (std::size_t at = 0; at < line.size(); at += piece) {
+                    guest.pipe->write(line.substr(at, piece));
+                    route.settle();
+                }
+                QVERIFY(route.until([&] { return !route.conduit; }));
+                QVERIFY(server.received.size() < line.size() && route.refusals.size() == 1);
+            }
+        }
+    }
+
+    void tlsInDisguiseGetsNoAnswer()
+    {
+        Route route{Conduit::Mode::Lenient};
+        const RawEnd server{route.takeDialled()};
+        const RawEnd guest{std::move(route.near)};
+        guest.pipe->write("\x80\x2e\x01\x03\x03"); // A greeting in the manner of SSL 2.
+        route.settle();
+        server.pipe->write("\x16\x03\x03");
+        QVERIFY(route.until([&] { return guest.ended; }));
+        QVERIFY(guest.received.empty() && route.refusals.size() == 1);
+    }
+
     void tlsThatCarriesNoHttpIsRefused()
     {
         Route route{Conduit::Mode::Lenient};

@@ -7,6 +7,7 @@
 #include "engine/policy/PolicyLoader.h"
 #include "engine/policy/RuleStore.h"
 
+#include <QRegularExpression>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -345,6 +346,63 @@ private slots:
 
         gate.egress.reset();
         QCOMPARE(gate.recorded().size(), gate.started);
+    }
+
+    void noRouteLeadsToCordonsOwnListener()
+    {
+        for (const std::string address : {"127.0.0.2", "[::1]", "0.0.0.0", "203.0.113.99"}) {
+            Gate gate{"network = {allow = ['m.test'], routes = {'m.test:443' = '" + address
+                      + ":8765'}}"};
+            auto reservation = gate.egress->reserve(8765);
+            QVERIFY(gate.connect("m.test").refusal.contains("Cordon itself") && gate.untouched());
+            reservation.reset();
+            QVERIFY(gate.connect("m.test").socket);
+        }
+    }
+
+    void anApprovalCoversARedialOfItsOwnConnectionOnly()
+    {
+        Gate gate{""};
+        gate.request.connection = 1;
+        gate.start("a.test");
+        gate.reply({gate.prompt().id, true});
+        QVERIFY(gate.finish().socket);
+        gate.request.again = true;
+        gate.request.denyOnAsk = true;
+        QVERIFY(gate.connect("a.test").socket);
+        QVERIFY(!gate.connect("b.test").socket);
+        gate.request.connection = 2;
+        QVERIFY(!gate.connect("a.test").socket);
+    }
+
+    void aPromptSaysWhetherTheHostIsNewToTheProject()
+    {
+        Gate gate{""};
+        const auto context = [&gate] {
+            gate.start("a.test");
+            const PendingApproval prompt = gate.prompt();
+            gate.reply({prompt.id, true});
+            gate.finish();
+            return QString::fromStdString(join(prompt.request.context, " "));
+        };
+        QCOMPARE(context(), "This host is new to the project. This run has sent it nothing.");
+        gate.request.sentBytes = 2500;
+        QVERIFY(context().contains(QRegularExpression{"first connected .* sent it 2.5 kB so far"}));
+        gate.request.projectKey = "p2";
+        QVERIFY(context().contains("new to the project"));
+    }
+
+    void aProxyIsDialledInPlaceOfTheHostUnlessThatIsExempt()
+    {
+        Gate gate{"[network]\nallow = ['*.test']\nproxy = 'http://10.0.0.9:3128'\nno_proxy = "
+                  "['near.test']"};
+        gate.start("far.test", 80);
+        gate.await([&gate] { return !gate.servers.empty(); });
+        writeAll(gate.servers[0].get(), "HTTP/1.1 200 OK\r\n\r\nbanner");
+        std::array<char, 16> rest{};
+        QCOMPARE(read(gate.finish().socket.get(), rest.data(), rest.size()), 6);
+        QVERIFY(gate.lookups.empty() && gate.connect("near.test").socket);
+        QCOMPARE(join(gate.dials, " "), "10.0.0.9:3128 203.0.113.5:443");
     }
 
     void triesAddressesInTurn()
