@@ -4,7 +4,8 @@
 #include "engine/base/Text.h"
 #include "engine/files/ProtectedPaths.h"
 #include "engine/network/Internet.h"
-#include "engine/policy/Decision.h"
+#include "engine/network/RequestExplanation.h"
+#include "engine/policy/TrafficDecision.h"
 
 namespace cordon {
 namespace {
@@ -23,7 +24,8 @@ Json explainHost(const std::string& target, const Policy& policy, std::vector<Ne
             {"verdict", nameOf(decision.verdict)},
             {"reason", decision.reason},
             {"rule", orNull(decision.rule)},
-            {"route", orNull(decision.routed ? decision.target.text() : "")}};
+            {"route", orNull(decision.routed ? decision.target.text() : "")},
+            {"inspected", !passesThrough(policy, endpoint)}};
 }
 
 constexpr std::string_view guestWorkspace = "/workspace";
@@ -99,9 +101,13 @@ Json explainTarget(const std::string& target, const Policy& policy, const Path& 
                    std::vector<NetworkRule> granted)
 {
     const ProtectedPaths paths{policy.files.locked, policy.files.hidden};
-    Json result = namesAFile(target, workspace, paths)
-                      ? explainFile(target, workspace, paths, policy)
-                      : explainHost(target, policy, std::move(granted));
+    Json result;
+    if (namesARequest(target))
+        result = explainRequest(target, policy, {std::move(granted), interfaceAddresses()});
+    else if (namesAFile(target, workspace, paths))
+        result = explainFile(target, workspace, paths, policy);
+    else
+        result = explainHost(target, policy, std::move(granted));
     result["warnings"] = policy.warnings;
     return result;
 }

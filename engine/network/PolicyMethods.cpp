@@ -5,7 +5,10 @@
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/network/Explanation.h"
+#include "engine/network/RequestExplanation.h"
 #include "engine/network/RuleEvents.h"
+#include "engine/network/Suggestion.h"
+#include "engine/policy/PolicyFile.h"
 #include "engine/policy/PolicyLoader.h"
 #include "engine/policy/Project.h"
 
@@ -32,6 +35,50 @@ Path requiredPath(const Call& call, const std::string& name)
     return path;
 }
 
+PolicySources sourcesOf(const Call& call, Path workspace)
+{
+    PolicySources sources{std::move(workspace)};
+    if (const Json variables = call.params().value("tool_env", Json{}); !variables.is_null())
+        sources.variables = variables.get<Variables>();
+    return sources;
+}
+
+/// Trust in the project's file never brings trust in a remote with it: the user has read only one.
+Json trustProject(const Paths& paths, const PolicySources& sources, bool remotes)
+{
+    const bool hasFile = std::filesystem::exists(
+        std::filesystem::symlink_status(sources.workspace / ".cordon.toml"));
+    if (remotes || (!hasFile && !untrustedRemotes(paths, sources).empty())) {
+        return {{"file", nullptr},
+                {"digest", nullptr},
+                {"widens", Json::array()},
+                {"remotes", trustWorkspaceRemotes(paths, sources)},
+                {"untrusted_remotes", Json::array()}};
+    }
+    const ProjectPolicy project = inspectProjectPolicy(paths, sources);
+    const std::vector<std::string> untrusted = untrustedRemotes(paths, sources);
+    trustProjectPolicy(paths, project);
+    return {{"file", validUtf8(project.file.string())},
+            {"digest", project.digest},
+            {"widens", project.widens},
+            {"remotes", Json::array()},
+            {"untrusted_remotes", untrusted}};
+}
+
+Event trustEvent(const Json& result, const Path& workspace)
+{
+    Event event{.source = Source::User, .action = "policy.change"};
+    const bool ofFile = !result.at("file").is_null();
+    event.resourceType = ofFile ? "file" : "workspace";
+    event.resourceName =
+        ofFile ? result.at("file").get<std::string>() : validUtf8(workspace.native());
+    event.inputParams = ofFile ? dumpJson({{"change", "trust"},
+                                           {"digest", result.at("digest")},
+                                           {"widens", result.at("widens")}})
+                               : dumpJson({{"change", "trust"}, {"remotes", result.at("remotes")}});
+    return event;
+}
+
 class PolicyService {
 public:
     PolicyService(Worker& worker, Paths paths, RuleStore& rules, AuditLog& log,
@@ -44,14 +91,18 @@ public:
     void check(const Call& call) const
     {
         call.replyFrom(m_worker, [file = requiredPath(call, "file")] {
-            return Json{{"warnings", checkPolicyFile(file)}};
+            std::vector<std::string> warnings = checkPolicyFile(file);
+            if (const auto read = PolicyFile::read(file, PolicyFile::Links::Follow))
+                append(warnings, unknownActions(read->layer.traffic));
+            return Json{{"warnings", warnings}};
         });
     }
 
     void explain(const Call& call) const
     {
         const std::string target = call.params().at("target");
-        const PolicySources sources{optionalPath(call, "workspace"), optionalPath(call, "policy")};
+        PolicySources sources = sourcesOf(call, optionalPath(call, "workspace"));
+        sources.file = optionalPath(call, "policy");
         SandboxPolicy sandbox;
         if (const Json name = call.params().value("sandbox", Json{}); !name.is_null()) {
             if (!sources.file.empty()) {
@@ -78,28 +129,28 @@ public:
     void trust(const Call& call) const
     {
         const auto result = std::make_shared<Json>();
+        const PolicySources sources = sourcesOf(call, requiredPath(call, "workspace"));
         m_worker.run(
-            [result, paths = m_paths, workspace = requiredPath(call, "workspace")] {
-                const ProjectPolicy project = inspectProjectPolicy(paths, {workspace});
-                trustProjectPolicy(paths, project);
-                *result = {{"file", validUtf8(project.file.string())},
-                           {"digest", project.digest},
-                           {"widens", project.widens}};
+            [result, paths = m_paths, sources, remotes = call.params().value("remotes", false)] {
+                *result = trustProject(paths, sources, remotes);
             },
-            [result, call, &log = m_log](const Error* failure) {
-                if (failure) {
+            [result, call, &log = m_log, workspace = sources.workspace](const Error* failure) {
+                if (failure)
                     call.fail(*failure);
-                    return;
-                }
-                log.append({.source = Source::User,
-                            .action = "policy.change",
-                            .resourceType = "file",
-                            .resourceName = result->at("file"),
-                            .inputParams = dumpJson({{"change", "trust"},
-                                                     {"digest", result->at("digest")},
-                                                     {"widens", result->at("widens")}})},
-                           [call, result] { call.reply(*result); });
+                else
+                    log.append(trustEvent(*result, workspace),
+                               [call, result] { call.reply(*result); });
             });
+    }
+
+    void suggest(const Call& call) const
+    {
+        const std::string sandbox = call.params().at("sandbox");
+        m_log.whenSettled([this, call, sandbox] {
+            call.replyFrom(m_worker, [paths = m_paths, sandbox] {
+                return Json{{"policy", suggestPolicy(paths, sandbox)}};
+            });
+        });
     }
 
     void listRules(const Call& call) const
@@ -137,6 +188,7 @@ void addPolicyMethods(ApiServer& api, Worker& worker, const Paths& paths, RuleSt
     add("policy.check", Role::Operator, &PolicyService::check);
     add("policy.explain", Role::Operator, &PolicyService::explain);
     add("policy.trust", Role::Operator, &PolicyService::trust);
+    add("policy.suggest", Role::Observer, &PolicyService::suggest);
     add("rule.list", Role::Observer, &PolicyService::listRules);
     add("rule.remove", Role::Operator, &PolicyService::removeRule);
 }

@@ -63,6 +63,8 @@ struct HostAndPort {
 
 HostAndPort splitPort(std::string_view text)
 {
+    if (text.find('@') != none)
+        throw Error{ErrorCode::InvalidInput, "a host takes no user or password"};
     if (text.find('/') != none)
         reject(text, "must be a host alone, with no scheme, path or range: example.com:8443");
     const std::size_t colon = text.rfind(':');

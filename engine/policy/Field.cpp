@@ -178,6 +178,11 @@ std::vector<Field> Field::members() const
 {
     auto fields = entries();
     for (const Field& field : fields) {
+        if (field.key == "actions.allow" || field.key == "actions.ask")
+            field.fail(
+                "a sensitive action always needs a fresh approval, unless actions.deny refuses it");
+        if (field.key == "secret.value")
+            field.fail("a policy holds no value; store it with `cordon secret set NAME`");
         if (!isKeyOf(key, field.name))
             field.fail("unknown key; " + adviceFor(key, field.name));
     }

@@ -102,7 +102,10 @@ void readProfile(const Field& field, Layer& layer)
 Setting<std::uint64_t> readRate(const Field& field)
 {
     const auto perSecond = [](const std::string& text) {
-        return parseByteSize(text.ends_with("/s") ? text.substr(0, text.size() - 2) : text);
+        const std::string size = text.ends_with("/s") ? text.substr(0, text.size() - 2) : text;
+        if (size.ends_with("Mb") || size.ends_with("Gb") || size.ends_with("Kb"))
+            throw Error{ErrorCode::InvalidInput, R"(counts bytes, not bits; write it as "10MB")"};
+        return parseByteSize(size);
     };
     if (field.node->is_integer())
         return field.size();

@@ -16,14 +16,16 @@ const std::string loopbackName = "mirror.host.internal";
 
 using Settings = std::map<std::string, std::string>;
 
-/// Some registries put the customer's token in the path.
+/// Some registries put the customer's token in the path, and a password with a slash ends up there.
 bool hasTokenIn(const std::string& path)
 {
+    static const RE2 endOfPassword{R"(@[\w-]+\.)"};
     static const RE2 longWord{R"(\w{16,})"};
     static const RE2 mixed{R"([a-zA-Z]\d+[a-zA-Z].*\d|\d[a-zA-Z]+\d)"};
-    return std::ranges::any_of(split(path, '/'), [](const std::string& part) {
-        return RE2::FullMatch(part, longWord) && RE2::PartialMatch(part, mixed);
-    });
+    return RE2::PartialMatch(path, endOfPassword)
+           || std::ranges::any_of(split(path, '/'), [](const std::string& part) {
+                  return RE2::FullMatch(part, longWord) && RE2::PartialMatch(part, mixed);
+              });
 }
 
 bool isLoopback(const std::string& host)
@@ -192,7 +194,7 @@ void followNpm(const HostSettings& host, Layer& preset)
         return;
     // As the lowest file, so that a project's own .npmrc still wins.
     preset.traffic.mirrorFiles["/etc/npmrc"] = file;
-    variables["NPM_CONFIG_GLOBALCONFIG"] = "/etc/npmrc";
+    variables["npm_config_globalconfig"] = "/etc/npmrc";
 }
 
 void followPip(const HostSettings& host, Layer& preset)
