@@ -46,6 +46,9 @@ struct AgentProfile {
 
     /// Defaults for the guest; the user's --env wins.
     std::map<std::string, std::string> environment;
+    /// Further defaults: each takes the value of the guest's variable that it names, if that is
+    /// set.
+    std::map<std::string, std::string> aliases;
     /// Written below the guest's /etc, by path.
     std::map<std::string, std::string> files;
     /// The arguments of HomeRules.

@@ -162,6 +162,20 @@ void readHome(const Field& table, AgentProfile& profile)
         table.fail(clash);
 }
 
+void readVariable(const Field& entry, AgentProfile& profile)
+{
+    if (std::ranges::count(topKeys, entry.name) > 0)
+        entry.fail("this key belongs above the first table");
+    if (!RE2::FullMatch(entry.name, R"([A-Za-z_]\w*)"))
+        entry.fail("a variable's name is letters, digits and _");
+    if (!entry.node->is_table()) {
+        profile.environment[entry.name] = rawText(entry);
+        return;
+    }
+    for (const Field& other : membersOf(entry, {"same_as"}))
+        profile.aliases[entry.name] = other.read(checkedSecretName, R"("OPENAI_API_KEY")");
+}
+
 void readMember(const Field& field, AgentProfile& profile)
 {
     if (field.name == "title") {
@@ -179,13 +193,8 @@ void readMember(const Field& field, AgentProfile& profile)
     } else if (field.name == "home") {
         readHome(field, profile);
     } else if (field.name == "environment") {
-        for (const Field& entry : field.entries()) {
-            if (std::ranges::count(topKeys, entry.name) > 0)
-                entry.fail("this key belongs above the first table");
-            if (!RE2::FullMatch(entry.name, R"([A-Za-z_]\w*)"))
-                entry.fail("a variable's name is letters, digits and _");
-            profile.environment[entry.name] = rawText(entry);
-        }
+        for (const Field& entry : field.entries())
+            readVariable(entry, profile);
     } else if (field.name == "files") {
         for (const Field& entry : field.entries()) {
             if (!RE2::FullMatch(entry.name, "/etc/" + relativePath))

@@ -93,6 +93,7 @@ std::map<std::string, std::string> guestEnvironment(const Spec& spec, const Agen
 void addAgent(Prepared& prepared, const AgentProfile& profile)
 {
     prepared.arguments = profile.command;
+    prepared.aliases = profile.aliases;
     prepared.plan.files.insert(profile.files.begin(), profile.files.end());
     for (Share& share : prepared.plan.shares) {
         if (!share.homeOf.empty()) {

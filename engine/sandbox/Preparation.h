@@ -15,6 +15,8 @@ struct Prepared {
     Plan plan;
     /// With the agent's own arguments, if there is one.
     std::vector<std::string> arguments;
+    /// The agent's, for when the placeholders are known.
+    std::map<std::string, std::string> aliases;
 };
 
 /// Blocks. Throws if anything is wrong, having started nothing. Makes `spec.workspace` its real

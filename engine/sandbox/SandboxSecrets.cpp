@@ -146,6 +146,10 @@ void addPlaceholders(SecretStore& store, const Spec& spec,
     forEachValue(store, wanted, each, [prepared, problem, done] {
         Plan& plan = prepared->plan;
         setUpGuestTools(prepared->policy, plan.placeholders, plan.environment, plan.files);
+        for (const auto& [alias, name] : prepared->aliases) {
+            if (plan.environment.contains(name))
+                plan.environment.try_emplace(alias, plan.environment.at(name));
+        }
         done(*problem ? &**problem : nullptr);
     });
 }

@@ -5,7 +5,6 @@
 
 #include <QDirIterator>
 
-using namespace cordon;
 using namespace cordon::test;
 
 namespace {
@@ -38,18 +37,15 @@ class HomeTest : public QObject {
     }
 
     std::unique_ptr<QProcess> startAgent(const QString& agent, const ScriptedModel& model,
-                                         const QStringList& options, const QString& policy = {})
+                                         const QStringList& options, bool strict = false)
     {
-        QStringList arguments{"run", "--name", "agent", "--policy",
-                              m_engine->policy(policy
-                                               + QString{"\n[network]\nallow = ['model.test:80']\n"
-                                                         "deny = ['*:443']\n[network.routes]\n"
-                                                         "'model.test:80' = '127.0.0.1:%1'"}
-                                                     .arg(model.port()))};
-        for (const QString& variable : ScriptedModel::environment(agent, "http://model.test"))
-            arguments << "--env" << variable;
-        auto run = m_engine->start(
-            arguments << options << agent << ScriptedModel::arguments(agent, "http://model.test"));
+        ScriptedModel::storeKey(*m_engine, agent);
+        // Offline, no agent reaches its maker.
+        const QString policy = m_engine->policy(
+            QString{strict ? "profile = ['strict', 'offline']" : "profile = 'offline'"}
+            + "\n[network]\n" + WebServer::trustAndRoutes({&model.web()}));
+        auto run = m_engine->start(QStringList{"run", "--name", "agent", "--policy", policy}
+                                   + options + ScriptedModel::command(agent));
         run->closeWriteChannel();
         return run;
     }
@@ -155,7 +151,7 @@ private slots:
         const auto run = startAgent(
             "claude", model,
             {"--tier", "container", "--on-ask", ending == "on-ask deny" ? "deny" : "prompt"},
-            ending == "strict" ? "profile = 'strict'" : "");
+            ending == "strict");
         if (ending == "approve" || ending == "deny" || ending == "kill") {
             const QJsonObject approval = m_engine->awaitApproval();
             QCOMPARE(approval["action"], "file.keep");

@@ -78,19 +78,14 @@ private slots:
         const ScriptedModel model{{"echo 'Open daily.' >> README.md", "git commit -am 'Add hours'",
                                    "curl -fsS http://prices.test/today -o prices.txt"},
                                   "The task is done."};
-        // Port 443 is closed so that no agent reaches its maker.
-        const QString policy =
-            engine.policy(QString{"limits.approval_timeout = '5m'\n"
-                                  "[network]\nallow = ['model.test:80']\ndeny = ['*:443']\n"
-                                  "[network.routes]\n'model.test:80' = '127.0.0.1:%1'\n%2"}
-                              .arg(model.port())
-                              .arg(prices.route("prices.test")));
+        // Each host that the agent's preset allows leads to the model, so none reaches its maker.
+        const QString policy = engine.policy("limits.approval_timeout = '5m'\n[network]\n"
+                                             + WebServer::trustAndRoutes({&model.web()})
+                                             + prices.route("prices.test"));
+        ScriptedModel::storeKey(engine, agent);
         const RealWindow window{engine};
-        QStringList arguments{"run", "--name", "shop", "--policy", policy};
-        for (const QString& variable : ScriptedModel::environment(agent, "http://model.test"))
-            arguments << "--env" << variable;
-        arguments << agent << ScriptedModel::arguments(agent, "http://model.test");
-        const auto run = engine.start(arguments);
+        const auto run = engine.start(QStringList{"run", "--name", "shop", "--policy", policy}
+                                      + ScriptedModel::command(agent));
         run->closeWriteChannel();
 
         QVERIFY(waitUntil([&] { return popup() != nullptr || run->state() != QProcess::Running; }));
@@ -108,6 +103,7 @@ private slots:
         QCOMPARE(readFile(engine.workspace("prices.txt")), "42 euros\n");
         QCOMPARE(prices.requests(), QByteArrayList{"GET /today"});
         QCOMPARE(prices.connections(), 1);
+        QVERIFY(model.web().received().contains(ScriptedModel::key(agent)));
         QCOMPARE(engine.events("shop", "approval.request").size(), 1);
         QCOMPARE(engine.events("shop", "approval.approve").size(), 1);
     }

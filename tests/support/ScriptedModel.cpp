@@ -1,257 +1,166 @@
 #include "tests/support/ScriptedModel.h"
 
-#include <QJsonArray>
+#include "tests/support/TestEngine.h"
+
 #include <QJsonDocument>
-#include <QJsonObject>
-#include <QRegularExpression>
-#include <QTcpServer>
-#include <QTcpSocket>
 
-#include <memory>
-#include <stdexcept>
+#include <map>
 
-namespace cordon {
+namespace cordon::test {
 namespace {
 
-// The longest that each agent waits for a command in one call.
-constexpr int claudeTimeoutMs = 600'000;
-constexpr int codexYieldMs = 30'000;
+struct Agent {
+    QString keyName;
+    QByteArray key;
+    QStringList arguments;
+};
 
-QByteArray compact(const QJsonObject& object)
+const std::map<QString, Agent>& agents()
 {
-    return QJsonDocument{object}.toJson(QJsonDocument::Compact);
+    const QString task = "Do the task.";
+    const QByteArray anthropicKey = "sk-ant-api03-dummy-key-of-the-scripted-model";
+    static const std::map<QString, Agent> all{
+        {"claude",
+         {"ANTHROPIC_API_KEY", anthropicKey, {"-p", "--dangerously-skip-permissions", task}}},
+        // For a model that it does not know, Codex offers its plain shell tools.
+        {"codex",
+         {"OPENAI_API_KEY",
+          "sk-proj-dummy-key-of-the-scripted-model",
+          {"-c", "model=scripted", "exec", "--dangerously-bypass-approvals-and-sandbox", task}}},
+        {"gemini",
+         {"GEMINI_API_KEY",
+          "AIza-dummy-key-of-the-scripted-model",
+          {"--model", "gemini-2.5-pro", "--approval-mode=yolo", "--skip-trust", "-p", task}}},
+        {"copilot",
+         {"COPILOT_GITHUB_TOKEN",
+          "github_pat_dummy_key_of_the_scripted_model",
+          {"--model", "gpt-5.4", "--yolo", "-p", task}}},
+        {"opencode",
+         {"ANTHROPIC_API_KEY",
+          anthropicKey,
+          {"run", "--model", "anthropic/claude-sonnet-4-5", task}}}};
+    return all;
 }
 
-QByteArray event(const char* type, QJsonObject data = {})
+/// Every host that the built-in agents' presets allow, but for those of git hosting.
+const QStringList hosts{"api.anthropic.com",
+                        "claude.ai",
+                        "platform.claude.com",
+                        "console.anthropic.com",
+                        "api.openai.com",
+                        "auth.openai.com",
+                        "chatgpt.com",
+                        "generativelanguage.googleapis.com",
+                        "cloudcode-pa.googleapis.com",
+                        "oauth2.googleapis.com",
+                        "api.githubcopilot.com",
+                        "api.github.com"};
+
+/// What Copilot asks before it calls a model.
+const QMap<QByteArray, QByteArray> copilotFacts{
+    {"/copilot_internal/user", R"({"login": "tester", "copilot_plan": "individual",
+        "chat_enabled": true, "cli_enabled": true, "endpoints": {"api": "https://api.githubcopilot.com"}})"},
+    {"/models", R"({"data": [{"id": "gpt-5.4", "name": "Scripted", "model_picker_enabled": true,
+        "policy": {"state": "enabled"}, "supported_endpoints": ["/chat/completions"],
+        "capabilities": {"type": "chat", "family": "gpt-5.4",
+            "supports": {"streaming": true, "tool_calls": true},
+            "limits": {"max_context_window_tokens": 128000, "max_prompt_tokens": 128000}}}]})"}};
+
+bool bearsKey(const WebRequest& request)
 {
-    data["type"] = type;
-    return "event: " + QByteArray{type} + "\ndata: " + compact(data) + "\n\n";
+    const QByteArrayList offered{request.header("x-api-key"), request.header("x-goog-api-key"),
+                                 request.header("Authorization").split(' ').last()};
+    return std::ranges::any_of(
+        agents(), [&](const auto& agent) { return offered.contains(agent.second.key); });
 }
 
-QByteArray httpResponse(const QByteArray& status, const QByteArray& type, const QByteArray& body)
+decltype(&answerMessages) apiOf(const WebRequest& request)
 {
-    return "HTTP/1.1 " + status + "\r\nContent-Type: " + type + "\r\nContent-Length: "
-           + QByteArray::number(body.size()) + "\r\nConnection: close\r\n\r\n" + body;
-}
-
-/// The pattern's first group, or nothing.
-QString captured(const QString& text, const char* pattern)
-{
-    const auto options =
-        QRegularExpression::MultilineOption | QRegularExpression::CaseInsensitiveOption;
-    return QRegularExpression{pattern, options}.match(text).captured(1);
-}
-
-/// Both APIs give content as a string or as a list of parts.
-QString textOf(const QJsonValue& content)
-{
-    QString text = content.toString();
-    for (const QJsonValue part : content.toArray())
-        text += part["text"].toString();
-    return text;
-}
-
-/// Side requests, such as the one for a session's title, offer none.
-bool offersTools(const QJsonObject& request)
-{
-    return !request["tools"].toArray().isEmpty();
-}
-
-QByteArray messageStream(const QString& id, const QJsonObject& block, const QJsonObject& delta)
-{
-    const QJsonObject usage{{"input_tokens", 10}, {"output_tokens", 10}};
-    const QJsonObject message{{"id", "msg_" + id},       {"type", "message"},
-                              {"role", "assistant"},     {"model", "scripted"},
-                              {"content", QJsonArray{}}, {"usage", usage}};
-    const QJsonObject end{{"stop_reason", block["type"] == "tool_use" ? "tool_use" : "end_turn"}};
-    return event("message_start", {{"message", message}})
-           + event("content_block_start", {{"index", 0}, {"content_block", block}})
-           + event("content_block_delta", {{"index", 0}, {"delta", delta}})
-           + event("content_block_stop", {{"index", 0}})
-           + event("message_delta", {{"delta", end}, {"usage", usage}}) + event("message_stop");
-}
-
-QByteArray responseStream(const QString& id, const QJsonObject& item)
-{
-    const QJsonObject usage{{"input_tokens", 10}, {"output_tokens", 10}, {"total_tokens", 20}};
-    const QJsonObject response{{"id", "resp_" + id}, {"usage", usage}};
-    return event("response.created", {{"response", response}})
-           + event("response.output_item.done", {{"item", item}})
-           + event("response.completed", {{"response", response}});
-}
-
-QJsonObject functionCall(const QString& id, const char* name, const QJsonObject& arguments)
-{
-    return {{"type", "function_call"},
-            {"call_id", "call_" + id},
-            {"name", name},
-            {"arguments", QString{compact(arguments)}}};
-}
-
-bool isClaude(const QString& agent)
-{
-    if (agent != "claude" && agent != "codex")
-        throw std::invalid_argument{"the scripted model cannot drive " + agent.toStdString()};
-    return agent == "claude";
+    const QByteArray path = request.method == "POST" ? request.path() : "";
+    if (path == "/v1/messages")
+        return answerMessages;
+    if (path == "/v1/responses")
+        return answerResponses;
+    if (path.endsWith("/chat/completions"))
+        return answerChat;
+    return path.endsWith(":streamGenerateContent") ? answerGemini : nullptr;
 }
 
 } // namespace
 
 ScriptedModel::ScriptedModel(QStringList commands, QString finalSentence)
-    : m_commands{std::move(commands)}, m_finalSentence{std::move(finalSentence)}
+    : m_script{std::move(commands), std::move(finalSentence)},
+      m_web{hosts, [this](const WebRequest& request, WebReply& reply) { serve(request, reply); }}
 {
-    auto listening = std::make_unique<QTcpServer>();
-    if (!listening->listen(QHostAddress::LocalHost))
-        throw std::runtime_error{"cannot listen: " + listening->errorString().toStdString()};
-    m_port = listening->serverPort();
-
-    QTcpServer* server = listening.release();
-    QObject::connect(&m_thread, &QThread::finished, server, &QObject::deleteLater);
-    QObject::connect(server, &QTcpServer::newConnection, server, [this, server] {
-        while (QTcpSocket* socket = server->nextPendingConnection())
-            serve(*socket);
-    });
-    server->moveToThread(&m_thread);
-    m_thread.start();
 }
 
-ScriptedModel::~ScriptedModel()
-{
-    m_thread.quit();
-    m_thread.wait();
-}
-
-QList<ScriptedModel::Result> ScriptedModel::results() const
+Results ScriptedModel::results() const
 {
     const QMutexLocker lock{&m_mutex};
     return m_results;
 }
 
-QStringList ScriptedModel::requests() const
+int ScriptedModel::calls() const
 {
     const QMutexLocker lock{&m_mutex};
-    return m_requests;
+    return m_calls;
 }
 
-QStringList ScriptedModel::environment(const QString& agent, const QString& baseUrl)
+bool ScriptedModel::isAskedFor(const QString& agent)
 {
-    if (isClaude(agent))
-        return {"ANTHROPIC_BASE_URL=" + baseUrl, "ANTHROPIC_API_KEY=dummy-key"};
-    return {"SCRIPTED_MODEL_KEY=dummy-key"};
+    return qEnvironmentVariable("CORDON_TEST_AGENTS").split(' ').contains(agent);
 }
 
-QStringList ScriptedModel::arguments(const QString& agent, const QString& baseUrl)
+QString ScriptedModel::keyName(const QString& agent)
 {
-    const QString task = "Do the task.";
-    if (isClaude(agent))
-        return {"-p", "--dangerously-skip-permissions", task};
-    const QString provider =
-        "model_providers.scripted={name='scripted',env_key='SCRIPTED_MODEL_KEY',base_url='"
-        + baseUrl + "/v1'}";
-    // For a model that it does not know, Codex offers its plain shell tools.
-    return QStringList{"-c", provider, "-c", "model_provider=scripted", "-c", "model=scripted"}
-           << "exec" << "--dangerously-bypass-approvals-and-sandbox" << task;
+    return agents().at(agent).keyName;
 }
 
-void ScriptedModel::serve(QTcpSocket& socket)
+QByteArray ScriptedModel::key(const QString& agent)
 {
-    QObject::connect(&socket, &QTcpSocket::disconnected, &socket, &QObject::deleteLater);
-    const auto input = std::make_shared<QByteArray>();
-    QObject::connect(&socket, &QTcpSocket::readyRead, &socket, [this, &socket, input] {
-        *input += socket.readAll();
-        const qsizetype headEnd = input->indexOf("\r\n\r\n");
-        if (headEnd < 0)
-            return;
-        const QString head = input->left(headEnd);
-        const QByteArray body = input->mid(headEnd + 4);
-        if (body.size() < captured(head, "^content-length: *(\\d+)").toLongLong())
-            return;
-        input->clear();
-        socket.write(respond(head.section(' ', 0, 1), QJsonDocument::fromJson(body).object()));
-        socket.disconnectFromHost();
-    });
+    return agents().at(agent).key;
 }
 
-QByteArray ScriptedModel::respond(const QString& request, const QJsonObject& body)
+void ScriptedModel::storeKey(const TestEngine& engine, const QString& agent)
 {
-    {
-        const QMutexLocker lock{&m_mutex};
-        m_requests << request;
-    }
-    const QString route = request.section('?', 0, 0);
-    if (route == "POST /v1/messages")
-        return httpResponse("200 OK", "text/event-stream", answerMessages(body));
-    if (route == "POST /v1/responses")
-        return httpResponse("200 OK", "text/event-stream", answerResponses(body));
-    return httpResponse("404 Not Found", "application/json", "{}");
+    if (const Outcome stored = engine.run({"secret", "set", keyName(agent)}, key(agent));
+        stored.status != 0)
+        qFatal("cannot store a key: %s", stored.all().constData());
 }
 
-void ScriptedModel::record(const QList<Result>& results)
+QStringList ScriptedModel::command(const QString& agent)
 {
-    const QMutexLocker lock{&m_mutex};
-    if (results.size() > m_results.size())
-        m_results = results;
+    return QStringList{agent} + agents().at(agent).arguments;
 }
 
-QByteArray ScriptedModel::answerMessages(const QJsonObject& request)
+void ScriptedModel::serve(const WebRequest& request, WebReply& reply)
 {
-    QList<Result> ended;
-    for (const QJsonValue message : request["messages"].toArray()) {
-        for (const QJsonValue block : message["content"].toArray()) {
-            if (block["type"] == "tool_result")
-                ended << Result{textOf(block["content"]), block["is_error"].toBool()};
+    const WebHeaders json{{"Content-Type", "application/json"}};
+    const auto answer = apiOf(request);
+    if (request.path() == "/repos/github/copilot-cli/releases") {
+        reply.send(200, "[]", json);
+    } else if (!bearsKey(request)) {
+        reply.send(401, R"({"error": {"message": "the scripted model got no key of its own"}})",
+                   json);
+    } else if (!request.header("Upgrade").isEmpty()) {
+        // Codex then turns to HTTP at once.
+        reply.send(426);
+    } else if (answer == nullptr) {
+        reply.send(copilotFacts.contains(request.path()) ? 200 : 404,
+                   copilotFacts.value(request.path(), "{}"), json);
+    } else {
+        Results ended;
+        const QByteArray events =
+            answer(m_script, QJsonDocument::fromJson(request.body).object(), ended);
+        {
+            const QMutexLocker lock{&m_mutex};
+            ++m_calls;
+            if (ended.size() > m_results.size())
+                m_results = ended;
         }
+        reply.begin(200, {{"Content-Type", "text/event-stream"}});
+        reply.write(events);
     }
-    record(ended);
-
-    const QString id = QString::number(ended.size());
-    if (!offersTools(request) || ended.size() >= m_commands.size()) {
-        return messageStream(id, {{"type", "text"}, {"text", ""}},
-                             {{"type", "text_delta"}, {"text", m_finalSentence}});
-    }
-    const QString input =
-        compact({{"command", m_commands[ended.size()]}, {"timeout", claudeTimeoutMs}});
-    return messageStream(
-        id,
-        {{"type", "tool_use"}, {"id", "toolu_" + id}, {"name", "Bash"}, {"input", QJsonObject{}}},
-        {{"type", "input_json_delta"}, {"partial_json", input}});
 }
 
-QByteArray ScriptedModel::answerResponses(const QJsonObject& request)
-{
-    // Codex reports a slow command in instalments, each naming a session to wait on.
-    const QJsonArray input = request["input"].toArray();
-    const QString outputMark = "\nOutput:\n";
-    QList<Result> ended;
-    QString output;
-    QString session;
-    for (const QJsonValue item : input) {
-        if (item["type"] != "function_call_output")
-            continue;
-        const QString report = textOf(item["output"]);
-        const QString head = report.section(outputMark, 0, 0);
-        output += report.contains(outputMark) ? report.section(outputMark, 1) : report;
-        session = captured(head, "^Process running with session ID (\\d+)");
-        if (session.isEmpty()) {
-            ended << Result{std::exchange(output, {}),
-                            captured(head, "^Process exited with code (\\d+)") != "0"};
-        }
-    }
-    record(ended);
-
-    const QString id = QString::number(input.size());
-    if (!session.isEmpty()) {
-        const QJsonObject wait{
-            {"session_id", session.toInt()}, {"chars", ""}, {"yield_time_ms", codexYieldMs}};
-        return responseStream(id, functionCall(id, "write_stdin", wait));
-    }
-    if (offersTools(request) && ended.size() < m_commands.size()) {
-        const QJsonObject run{{"cmd", m_commands[ended.size()]}, {"yield_time_ms", codexYieldMs}};
-        return responseStream(id, functionCall(id, "exec_command", run));
-    }
-    const QJsonObject text{{"type", "output_text"}, {"text", m_finalSentence}};
-    return responseStream(
-        id, {{"type", "message"}, {"role", "assistant"}, {"content", QJsonArray{text}}});
-}
-
-} // namespace cordon
+} // namespace cordon::test

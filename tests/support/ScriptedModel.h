@@ -1,57 +1,46 @@
 #pragma once
 
-#include <QList>
+#include "tests/support/ModelApis.h"
+#include "tests/support/WebServer.h"
+
 #include <QMutex>
-#include <QStringList>
-#include <QThread>
 
-class QJsonObject;
-class QTcpSocket;
+namespace cordon::test {
 
-namespace cordon {
+class TestEngine;
 
-/// A model on loopback that has the real Claude Code or Codex run shell commands in turn, and then
-/// say a sentence. It serves on its own thread, so a test may block, and has no deadlines. Its
-/// place in the script comes from the conversation that the agent sends, so retries do no harm.
+/// A model that has a real agent run shell commands in turn, and then say a sentence. It stands in,
+/// on loopback, for the makers' own hosts, and answers only a request that bears an agent's dummy
+/// key. It has no deadlines, and retries do no harm.
 class ScriptedModel {
 public:
-    struct Result {
-        QString output;
-        bool failed = false;
-    };
-
-    /// Throws if it cannot listen. Needs a QCoreApplication.
     ScriptedModel(QStringList commands, QString finalSentence);
-    ScriptedModel(const ScriptedModel&) = delete;
-    ScriptedModel& operator=(const ScriptedModel&) = delete;
-    ~ScriptedModel();
 
-    [[nodiscard]] quint16 port() const { return m_port; }
+    [[nodiscard]] const WebServer& web() const { return m_web; }
     /// One for each command that has ended, in order.
-    [[nodiscard]] QList<Result> results() const;
-    /// "METHOD target" of every request so far, for a failed test to print.
-    [[nodiscard]] QStringList requests() const;
+    [[nodiscard]] Results results() const;
+    /// How many times it has answered with a step of the script.
+    [[nodiscard]] int calls() const;
 
-    /// "NAME=value" entries that point "claude" or "codex" at `baseUrl`, such as http://model.test.
-    [[nodiscard]] static QStringList environment(const QString& agent, const QString& baseUrl);
-    /// What follows the agent's name for an unattended run that prints the final sentence. Both
-    /// agents read standard input to its end first, so close it.
-    [[nodiscard]] static QStringList arguments(const QString& agent, const QString& baseUrl);
+    /// Whether CORDON_TEST_AGENTS names it, as tests/agents has it do.
+    [[nodiscard]] static bool isAskedFor(const QString& agent);
+    /// The variable that holds a built-in agent's key, and the dummy that stands for the real one.
+    [[nodiscard]] static QString keyName(const QString& agent);
+    [[nodiscard]] static QByteArray key(const QString& agent);
+    /// Runs `cordon secret set` for them. A failure ends the test program.
+    static void storeKey(const TestEngine& engine, const QString& agent);
+    /// The agent's name, and what follows it for an unattended run that prints the final sentence.
+    /// Agents read standard input to its end first, so close it.
+    [[nodiscard]] static QStringList command(const QString& agent);
 
 private:
-    void serve(QTcpSocket& socket);
-    [[nodiscard]] QByteArray respond(const QString& request, const QJsonObject& body);
-    [[nodiscard]] QByteArray answerMessages(const QJsonObject& request);
-    [[nodiscard]] QByteArray answerResponses(const QJsonObject& request);
-    void record(const QList<Result>& results);
+    void serve(const WebRequest& request, WebReply& reply);
 
-    const QStringList m_commands;
-    const QString m_finalSentence;
-    quint16 m_port = 0;
+    const Script m_script;
     mutable QMutex m_mutex;
-    QList<Result> m_results;
-    QStringList m_requests;
-    QThread m_thread;
+    Results m_results;
+    int m_calls = 0;
+    WebServer m_web;
 };
 
-} // namespace cordon
+} // namespace cordon::test

@@ -31,6 +31,7 @@ hosts = ["llm.example.com"]
 
 [environment]
 BOT_UPDATES = "off"
+BOT_TOKEN = {same_as = "BOT_KEY"}
 
 [files]
 "/etc/bot/defaults.json" = "{}"
@@ -139,6 +140,7 @@ private slots:
         QCOMPARE(profile.package->name + ' ' + profile.package->release, "@acme/bot 1.2.3");
         QCOMPARE(profile.package->node, 22U);
         QCOMPARE(profile.environment.at("BOT_UPDATES"), "off");
+        QCOMPARE(profile.aliases.at("BOT_TOKEN"), "BOT_KEY");
         QCOMPARE(profile.files.at("/etc/bot/defaults.json"), "{}");
         const HomeRules home{profile.homeLike, profile.homeRules};
         QCOMPARE(home.state, Words{".bot/sessions"});
