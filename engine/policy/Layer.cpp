@@ -90,8 +90,10 @@ void readProfile(const Field& field, Layer& layer)
 {
     for (const Field& item : field.node->is_array() ? field.items("a list") : std::vector{field}) {
         const std::string name = item.read(asciiLower, R"("strict")");
-        if (name == "strict" || name == "offline")
-            (name == "strict" ? layer.strict : layer.offline) = {true, field.place()};
+        if (name == "strict")
+            layer.strict = {true, field.place()};
+        else if (name == "offline")
+            layer.offline = {true, field.place()};
         else if (name == "balanced" && !field.node->is_array())
             layer.strict = layer.offline = {false, field.place()};
         else
@@ -146,7 +148,8 @@ void readLimits(const Field& table, Layer& layer)
             if (field.name == "approval_timeout" && time > maxApprovalTimeout)
                 field.fail("must be at most " + formatDuration(maxApprovalTimeout));
             auto& other = field.name == "undo_age" ? layer.undoAge : layer.approvalTimeout;
-            (field.name == "ttl" ? layer.ttl : other) = {time, field.place()};
+            auto& setting = field.name == "ttl" ? layer.ttl : other;
+            setting = {time, field.place()};
         }
     }
 }

@@ -158,9 +158,11 @@ void readScan(const Field& table, Layer& layer)
                 readScanPattern(pattern, layer);
             continue;
         }
-        auto& other = field.name == "tokens" ? layer.scanTokens : layer.scanPersonal;
-        (field.name == "keys" ? layer.scanKeys : other) = {
-            field.read(parseScanAction, R"("redact")"), field.place()};
+        const std::map<std::string, std::optional<Setting<ScanAction>>*> settings{
+            {"keys", &layer.scanKeys},
+            {"tokens", &layer.scanTokens},
+            {"personal", &layer.scanPersonal}};
+        *settings.at(field.name) = {field.read(parseScanAction, R"("redact")"), field.place()};
     }
 }
 
@@ -168,14 +170,14 @@ void readWebhook(const Field& table, Layer& layer)
 {
     Webhook hook;
     for (const Field& field : table.members()) {
+        auto& secret = field.name == "url_secret" ? hook.urlSecret : hook.keySecret;
+        auto& url = field.name == "url" ? hook.url : hook.callbackUrl;
         if (field.name == "listen")
             hook.listen = field.read(parseListener, R"("127.0.0.1:8765")");
         else if (field.name.ends_with("_secret"))
-            (field.name == "url_secret" ? hook.urlSecret : hook.keySecret) =
-                field.read(checkedSecretName, R"("WEBHOOK_KEY")");
+            secret = field.read(checkedSecretName, R"("WEBHOOK_KEY")");
         else
-            (field.name == "url" ? hook.url : hook.callbackUrl) =
-                field.read(normalWebUrl, R"("https://example.com/x")");
+            url = field.read(normalWebUrl, R"("https://example.com/x")");
     }
     if (hook.url.empty() == hook.urlSecret.empty())
         table.fail("needs one of url and url_secret");

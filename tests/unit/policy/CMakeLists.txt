@@ -1,3 +1,6 @@
 cordon_test(DecisionTest cordon_policy)
 cordon_test(PolicyLoaderTest cordon_policy)
 target_compile_definitions(PolicyLoaderTest PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")
+foreach(name PresetsTest RemotesTest TrafficDecisionTest TrafficPolicyTest)
+    cordon_test(${name} cordon_policy)
+endforeach()

@@ -1,13 +1,8 @@
-#include "engine/policy/PolicyLoader.h"
-#include "engine/base/Error.h"
-#include "engine/base/Process.h"
-#include "engine/base/Text.h"
-#include "engine/policy/Decision.h"
-#include "engine/policy/Presets.h"
+#include "engine/policy/Layer.h"
 #include "engine/policy/Project.h"
 #include "engine/policy/RuleStore.h"
+#include "tests/unit/policy/Home.h"
 
-#include <QTemporaryDir>
 #include <QTest>
 
 #include <sys/stat.h>
@@ -15,68 +10,14 @@
 #include <random>
 
 using namespace cordon;
+using namespace cordon::test;
 using namespace std::chrono_literals;
-namespace fs = std::filesystem;
 
 namespace {
 
 Path sample(const char* name)
 {
     return Path{SAMPLES} / name;
-}
-
-struct Home {
-    Home()
-    {
-        sources.workspace = makePrivateFolder(root / "shop");
-        sources.administratorFile = root / "administrator.toml";
-        makePrivateFolder(paths.config);
-    }
-
-    static void put(const Path& file, const std::string& text)
-    {
-        writeFile(file, "version = 1\n" + text);
-    }
-    void administrator(const std::string& text) const { put(sources.administratorFile, text); }
-    void user(const std::string& text) const { put(paths.config / "policy.toml", text); }
-    void project(const std::string& text) const { put(projectFile(), text); }
-    void flag(const std::string& text) { put(sources.file = root / "p.toml", text); }
-    void trust() const { trustProjectPolicy(paths, inspectProjectPolicy(paths, sources)); }
-
-    [[nodiscard]] Path projectFile() const { return sources.workspace / ".cordon.toml"; }
-    [[nodiscard]] Policy load() const { return loadPolicy(paths, sources); }
-    [[nodiscard]] Verdict verdict(const char* target) const
-    {
-        return decide(load(), parseTarget(target)).verdict;
-    }
-    [[nodiscard]] QString failure() const
-    {
-        try {
-            (void)load();
-        } catch (const Error& error) {
-            return error.code() == ErrorCode::Policy ? error.what() : "another kind of error";
-        }
-        return "no error";
-    }
-
-    QTemporaryDir folder;
-    Path root = fs::canonical(folder.path().toStdString());
-    Paths paths = Paths::under(root / "home");
-    PolicySources sources;
-};
-
-void git(const Path& folder, const std::string& words)
-{
-    runChecked("run git",
-               {.arguments = split("git -c user.name=t -c user.email=t@a.test " + words, ' '),
-                .environment = {{"GIT_CONFIG_NOSYSTEM=1"}},
-                .folder = folder});
-}
-
-void makeRepository(const Path& folder)
-{
-    git(makePrivateFolder(folder), "init");
-    git(folder, "commit --allow-empty -m first");
 }
 
 } // namespace
@@ -121,14 +62,14 @@ private slots:
         QVERIFY(policy.sudo && policy.limits.cpus == 3 && policy.limits.ttl == 12h);
         QVERIFY(policy.limits.approvalTimeout == 90s);
         QCOMPARE(policy.sourceFiles.size(), 2U);
-        QCOMPARE(policy.unsupported.size(), 1U);
+        QVERIFY(policy.unsupported.empty() && policy.warnings.empty());
         QCOMPARE(policy.files.watched.at(0), ".env*");
         QCOMPARE(policy.files.privatePaths.at(0), "node_modules");
         QVERIFY(policy.strict && policy.files.readOnly && policy.limits.undoAge == 48h);
         QVERIFY(policy.limits.writeBytes == 1U << 20 && policy.limits.undoBytes == 1U << 30);
 
         QString newer = savePolicy(loaded).c_str();
-        newer.replace("\"version\":2", "\"version\":3");
+        newer.replace("\"version\":3", "\"version\":4");
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy(newer.toStdString()));
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy("{\"version\":1}"));
     }
@@ -139,6 +80,52 @@ private slots:
         QCOMPARE(policy.files.locked.at(0), "deploy/**");
         QVERIFY(!policy.strict && !policy.files.readOnly && policy.limits.writeBytes == 0);
         QVERIFY(policy.limits.undoBytes == 2ULL << 30 && policy.limits.undoAge == 7 * 24h);
+    }
+
+    void restoresASnapshotOfTheSecondVersion()
+    {
+        const Policy policy = restorePolicy(readFile(sample("snapshot-2.json")));
+        QCOMPARE(decide(policy, {"a.test", 443}).verdict, Verdict::Allow);
+        QVERIFY(policy.strict && !policy.offline && policy.limits.writeBytes == 1024);
+        QVERIFY(policy.traffic.requests.empty() && policy.traffic.secrets.empty());
+    }
+
+    void restoresEveryKeyAboutTraffic()
+    {
+        Home home;
+        home.sources.file = sample("every-key.toml");
+        const Traffic traffic = restorePolicy(savePolicy(home.load())).traffic;
+        QCOMPARE(traffic.passThrough.at(0).text(), "pinned.example.com");
+        QCOMPARE(traffic.proxy->endpoint.text() + traffic.proxy->user, "proxy.corp:3128a@b");
+        QCOMPARE(traffic.proxy->passwordSecret + traffic.proxy->bypass.at(0).text(), "PROXY*.corp");
+        QVERIFY(std::ranges::any_of(traffic.requests, [](const RequestRule& rule) {
+            return rule.pattern.text() == "GET,POST api.example.com/v1/**" && !rule.weak
+                   && rule.verdict == Verdict::Allow;
+        }));
+        QCOMPARE(traffic.deniedActions.at(1).pattern, "github.*");
+        QCOMPARE(traffic.apis.at(0).kind + traffic.apis.at(0).host.text(), "githubghe.corp");
+        QCOMPARE(traffic.ownActions.at(0).pattern.text(), "POST ci.example.com/deploy/*");
+        QCOMPARE(traffic.ownActions.at(0).says, "deploy to production");
+        QVERIFY(traffic.tools.at(0).pattern == "docs/Search"
+                && traffic.tools.at(0).verdict == Verdict::Allow);
+        QCOMPARE(traffic.mcpServers.at(0).command.at(1) + traffic.mcpServers.at(0).secrets.at(0),
+                 "--stdioDOCS_TOKEN");
+        QVERIFY(traffic.commands.at(0).pattern == "terraform destroy"
+                && traffic.commands.at(0).verdict == Verdict::Ask);
+        const SecretBinding& secret = traffic.secrets.at(0);
+        QVERIFY(traffic.secrets.size() == 1 && !secret.optional && secret.lifetime == 5min);
+        QVERIFY(secret.hosts.size() == 1 && secret.command.size() == 3);
+        QCOMPARE(traffic.sshHosts.at(0).text(), "github.com");
+        QVERIFY(traffic.scan.keys == ScanAction::Ask && traffic.scan.tokens == ScanAction::Deny);
+        QVERIFY(traffic.scan.personal == ScanAction::Record);
+        QVERIFY(traffic.scan.patterns.at(0).regex == "CUST-\\d{8}"
+                && traffic.scan.patterns.at(0).action == ScanAction::Redact);
+        QCOMPARE(traffic.webhook->url + traffic.webhook->keySecret,
+                 "https://hooks.example.com/xKEY");
+        QCOMPARE(traffic.webhook->listen->text() + traffic.webhook->callbackUrl,
+                 "127.0.0.1:8765https://c.example.com");
+        QVERIFY(traffic.maxSentBytes == 1U << 30 && traffic.maxBytesPerSecond == 10'000'000);
+        QCOMPARE(traffic.maxTokensPerDay, 2'000'000U);
     }
 
     void namesTheFileLineAndKey_data()
@@ -270,10 +257,11 @@ private slots:
                      "deny = ['d.test']\ninternal = ['*']\nextra_ca = 'unread.pem'\n"
                      "routes = {'m.test:80' = '127.0.0.1:1'}\n[[secret]]\nname='A'\nhosts=['a']");
         const Policy policy = home.load();
-        QCOMPARE(policy.network.rules.size(), 1U);
+        QCOMPARE(std::ranges::count(policy.network.rules, false, &NetworkRule::weak), 1);
         QCOMPARE(home.verdict("d.test"), Verdict::Deny);
-        QVERIFY(policy.network.internal.empty() && policy.network.routes.empty());
-        QVERIFY(!policy.sudo && policy.unsupported.empty() && policy.extraCaPem.empty());
+        QVERIFY(std::ranges::count(policy.network.internal, "*", &HostPattern::host) == 0
+                && policy.network.routes.empty());
+        QVERIFY(!policy.sudo && policy.traffic.secrets.empty() && policy.extraCaPem.empty());
         QVERIFY(policy.limits.memoryBytes == 4ULL << 30 && policy.limits.cpus == 1);
         QCOMPARE(policy.files.locked.size(), 1U);
         QVERIFY(policy.warnings.at(0).ends_with("`cordon policy trust`"));
@@ -399,34 +387,6 @@ private slots:
         QCOMPARE(home.verdict("statsig.anthropic.com"), Verdict::Deny);
         home.user("network.allow = ['*.anthropic.com']");
         QCOMPARE(home.verdict("statsig.anthropic.com"), Verdict::Allow);
-    }
-
-    void presetsFollowThePackageToolsMirrors()
-    {
-        Home home;
-        const Path tools = makePrivateFolder(home.root / "bin");
-        writeFile(tools / "npm", "#!/bin/sh\n[ \"$PWD\" = / ] && echo http://u:p@js.test:4873/\n",
-                  0700);
-        writeFile(tools / "list", "# mirrors\nhttps://deb.test\tpriority:1\n");
-        writeFile(tools / "apt-get", "#!/bin/sh\necho file:/x; echo mirror+file:$PATH/list/\n",
-                  0700);
-        const QByteArray path = qgetenv("PATH");
-        const auto restore = qScopeGuard([&path] { qputenv("PATH", path); });
-        qputenv("PATH", tools.c_str());
-
-        home.sources.agentPresets = presetNames();
-        const Policy policy = home.load();
-        QVERIFY(policy.warnings.empty());
-        QCOMPARE(decide(policy, {"js.test", 4873}).verdict, Verdict::Allow);
-        QCOMPARE(decide(policy, {"deb.test", 443}).verdict, Verdict::Allow);
-        const std::vector inside{*IpAddress::parse("10.0.0.1")};
-        QVERIFY(!checkAddresses(policy, {"js.test", 4873}, inside, {}));
-        QVERIFY(checkAddresses(policy, {"js.test", 22}, inside, {}));
-        QVERIFY(checkAddresses(policy, {"github.com", 443}, inside, {}));
-
-        writeFile(tools / "npm", "#!/bin/sh\nexit 3\n");
-        QCOMPARE(home.verdict("js.test:4873"), Verdict::Ask);
-        QVERIFY(home.load().warnings.at(0).starts_with("the preset npm allows no mirror"));
     }
 
     void aProjectIsARepositoryWithItsWorktrees()
