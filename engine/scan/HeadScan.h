@@ -7,7 +7,7 @@ namespace cordon {
 /// A quick look at a request's target and headers: false if the two below would find nothing.
 [[nodiscard]] bool isSuspect(const Request& request, const Shapes& shapes);
 
-/// Masks every match in a path, for the log and for prompts.
+/// Masks every match in a path or a command line, for the log and for prompts.
 void hideMatches(std::string& text, const Shapes& shapes);
 
 /// Each has `review` consider what it finds, and redacts in place.

@@ -4,6 +4,7 @@
 #include "engine/crypto/Sha256.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 
 namespace cordon {
@@ -25,6 +26,15 @@ std::string hintFor(const ScanFinding& finding)
     if (finding.shape.kind != Shape::Class::Tokens)
         return size;
     return std::string{finding.text.substr(0, finding.shape.publicBytes())} + "…, " + size;
+}
+
+/// A key stays the same key when its lines are numbered, indented or joined.
+std::string essenceOf(const ScanFinding& finding)
+{
+    std::string text{finding.text};
+    if (finding.shape.kind == Shape::Class::Keys)
+        std::erase_if(text, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+    return text;
 }
 
 } // namespace
@@ -53,7 +63,7 @@ void Review::consider(const ScanFinding& finding, const Place& place,
               shape.name,
               place.words,
               hintFor(finding),
-              digestOf(shape.name, finding.text),
+              digestOf(shape.name, essenceOf(finding)),
               place.use == Place::Use::Conversation};
     ScanAction action = shape.action;
     // An agent sends its whole conversation with each call. The one answer stays for its one
@@ -63,7 +73,7 @@ void Review::consider(const ScanFinding& finding, const Place& place,
         action = ScanAction::Redact;
     } else if (action == ScanAction::Redact && !mask()) {
         action = ScanAction::Deny;
-        item.place += ", which is compressed and too long to redact";
+        item.place += ", whose compression leaves no way to redact it";
     }
     settle(std::move(item), action);
 }

@@ -4,11 +4,25 @@
 #include "engine/scan/Unescaped.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace cordon {
 namespace {
 
 constexpr std::size_t contextBytes = 16;
+
+/// `at` itself, unless it is inside a word.
+std::size_t endOfWordAt(std::string_view text, std::size_t at)
+{
+    const auto isInWord = [text](std::size_t place) {
+        return std::isalnum(static_cast<unsigned char>(text[place])) != 0;
+    };
+    if (at == 0 || !isInWord(at - 1))
+        return at;
+    while (at < text.size() && isInWord(at))
+        ++at;
+    return at;
+}
 
 } // namespace
 
@@ -22,9 +36,14 @@ void Scanner::take(std::string_view bytes, bool last)
     m_raw += bytes;
     const Unescaped view{m_raw, last};
     const std::vector<std::size_t> suspects = m_shapes.suspectsIn(view.text());
+    const std::size_t oldest = view.text().size() - std::min(view.text().size(), maxMatchBytes);
+    // Built-in shapes start where a word does, so none need look back through an endless one.
+    const std::size_t oldestWord = endOfWordAt(view.text(), oldest);
     for (std::size_t number = 0; number < m_from.size(); ++number) {
+        const Shape& shape = m_shapes.all()[number];
         const bool suspected = std::ranges::find(suspects, number) != suspects.end();
-        m_from[number] = search(m_shapes.all()[number], view, m_from[number], suspected, last);
+        m_from[number] = search(shape, view, m_from[number],
+                                shape.startsAWord() ? oldestWord : oldest, suspected, last);
     }
     if (!last) {
         advance(view);
@@ -35,12 +54,12 @@ void Scanner::take(std::string_view bytes, bool last)
     std::ranges::fill(m_from, 0);
 }
 
-/// Reports the matches that more text cannot change. Returns where the next may start.
+/// Reports the matches that more text cannot change. Returns where the next may start, which is
+/// not before `oldest`.
 std::size_t Scanner::search(const Shape& shape, const Unescaped& view, std::size_t from,
-                            bool suspected, bool last) const
+                            std::size_t oldest, bool suspected, bool last) const
 {
     const std::string_view text = view.text();
-    const std::size_t oldest = text.size() - std::min(text.size(), maxMatchBytes);
     const auto findOpen = [&] {
         return last ? text.size() : shape.pattern.openFrom(text, std::max(from, oldest));
     };
@@ -51,7 +70,7 @@ std::size_t Scanner::search(const Shape& shape, const Unescaped& view, std::size
         if (start >= open)
             break;
         const std::size_t end = start + match.size();
-        if (shape.kind != Shape::Class::Own && match.starts_with('\\'))
+        if (shape.startsAWord() && match.starts_with('\\'))
             match.remove_prefix(2);
         const std::size_t begin = end - match.size();
         const Checked checked = shape.check({text.substr(0, begin), match, text.substr(end), last});

@@ -44,7 +44,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t search(const Shape& shape, const Unescaped& view, std::size_t from,
-                                     bool suspected, bool last) const;
+                                     std::size_t oldest, bool suspected, bool last) const;
     void report(const Shape& shape, const Unescaped& view, std::size_t begin,
                 std::size_t end) const;
     void advance(const Unescaped& view);

@@ -119,6 +119,9 @@ private:
 
     void decide(const Callback& proceed)
     {
+        // What curl sends is often on its command line.
+        if (passage().notes.contains("scan") && !std::exchange(m_processHidden, true))
+            hideMatches(passage().process, shapes());
         if (!m_review.refusal().empty()) {
             refuse(m_review.refusal());
         } else if (m_review.mustAsk()) {
@@ -156,6 +159,7 @@ private:
     Shared& m_shared;
     Review m_review;
     bool m_suspect;
+    bool m_processHidden = false;
     std::optional<Request> m_head;
     std::unique_ptr<Carrier> m_carrier;
     /// 0 if the body streams.
@@ -184,8 +188,10 @@ public:
         const Shapes& shapes =
             m_shared.shapes ? *m_shared.shapes : m_shared.shapes.emplace(m_traffic);
         const bool suspect = isSuspect(request, shapes);
-        if (suspect)
+        if (suspect) {
             hideMatches(passage->line.path, shapes);
+            hideMatches(passage->process, shapes);
+        }
         if (!suspect && !request.hasBody && !request.webSocket)
             return nullptr;
         return std::make_unique<ScanFilter>(m_shared, passage, suspect);

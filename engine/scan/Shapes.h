@@ -19,6 +19,10 @@ struct Shape {
     std::vector<HostPattern> service;
 
     [[nodiscard]] bool holdsBack() const { return action < ScanAction::Record; }
+    [[nodiscard]] bool startsAWord() const
+    {
+        return kind == Class::Tokens || kind == Class::Personal;
+    }
     /// How many of a match's first characters are the same in all, and so no secret.
     [[nodiscard]] std::size_t publicBytes() const { return kind <= Class::Tokens ? 3 : 0; }
     /// As a policy names it: "keys", "tokens", "personal" or "pattern".

@@ -59,7 +59,7 @@ Reading readEscape(std::string_view raw)
     const std::size_t letter = std::string_view{"\"\\/bfnrt"}.find(raw[1]);
     if (letter == none)
         return {};
-    return {Reading::Kind::Escape, 2, static_cast<unsigned>("\"\\/\b\f\n\r\t"[letter])};
+    return {Reading::Kind::Escape, 2, static_cast<unsigned char>("\"\\/\b\f\n\r\t"[letter])};
 }
 
 void appendUtf8(std::string& text, unsigned code)

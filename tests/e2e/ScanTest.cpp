@@ -52,7 +52,17 @@ class ScanTest : public QObject {
         });
     }
 
-    QByteArray log() const { return m_engine.run({"audit", "list", "--json"}).out; }
+    /// The events about requests. Others hold command lines, which are not scanned.
+    QByteArray log() const
+    {
+        QByteArray text;
+        for (const QJsonObject& event : m_engine.list({"audit", "list"})) {
+            if (QStringList{"http", "scan", "approval"}.contains(
+                    event["action"].toString().section('.', 0, 0)))
+                text += QJsonDocument{event}.toJson();
+        }
+        return text;
+    }
 
 private slots:
     void initTestCase()

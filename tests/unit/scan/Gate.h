@@ -6,6 +6,8 @@
 #include "engine/inspect/Relay.h"
 #include "tests/unit/http/Ends.h"
 
+#include <deque>
+
 namespace cordon::test {
 
 struct Desk final : Overseer {
@@ -41,8 +43,8 @@ struct Desk final : Overseer {
     /// The latest question.
     void answer(bool approved) const
     {
-        const auto onAnswer = asked.back().onAnswer;
-        onAnswer({approved, "approval-" + std::to_string(asked.size()), "The user said no."});
+        asked.back().onAnswer(
+            {approved, "approval-" + std::to_string(asked.size()), "The user said no."});
     }
 
     [[nodiscard]] std::vector<Json> eventsOf(const std::string& action) const
@@ -55,7 +57,7 @@ struct Desk final : Overseer {
 
     Loop& loop;
     Json results = Json::object();
-    std::vector<Asked> asked;
+    std::deque<Asked> asked;
     std::vector<Json> events;
     std::vector<std::string> notices;
 };
