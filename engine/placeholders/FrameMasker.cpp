@@ -1,21 +1,14 @@
 #include "engine/placeholders/FrameMasker.h"
 
-#include "engine/http/Message.h"
-
 namespace cordon {
 namespace {
 
 constexpr std::uint8_t finalBit = 0x80;
-constexpr std::uint8_t reservedBits = 0x70;
+constexpr std::uint8_t maskedBit = 0x80;
 constexpr std::uint8_t controlBit = 0x08;
 constexpr std::uint8_t maxShortLength = 125;
 constexpr std::uint8_t twoByteLength = 126;
 constexpr std::uint8_t eightByteLength = 127;
-
-std::size_t lengthBytesAfter(std::uint8_t code)
-{
-    return code == eightByteLength ? 8 : code == twoByteLength ? 2 : 0;
-}
 
 void appendFrame(std::string& output, std::uint8_t opcode, bool isFinal, std::string_view payload)
 {
@@ -25,7 +18,10 @@ void appendFrame(std::string& output, std::uint8_t opcode, bool isFinal, std::st
                                                      : eightByteLength;
     output += static_cast<char>(opcode | (isFinal ? finalBit : 0));
     output += static_cast<char>(code);
-    for (std::size_t left = lengthBytesAfter(code); left-- > 0;)
+    for (std::size_t left = code == eightByteLength ? 8
+                            : code == twoByteLength ? 2
+                                                    : 0;
+         left-- > 0;)
         output += static_cast<char>(size >> (8 * left));
     output += payload;
 }
@@ -35,56 +31,40 @@ void appendFrame(std::string& output, std::uint8_t opcode, bool isFinal, std::st
 std::string FrameMasker::take(std::string_view bytes)
 {
     std::string output;
-    while (!bytes.empty() && (m_left || readHead(bytes))) {
-        const std::string_view part =
-            bytes.substr(0, std::min<std::uint64_t>(*m_left, maxFrameBytes - m_payload.size()));
-        m_payload += part;
-        bytes.remove_prefix(part.size());
-        *m_left -= part.size();
-        if (m_left == 0U || m_payload.size() == maxFrameBytes)
-            emit(output);
+    while (const auto piece = m_reader.next(bytes)) {
+        if (!piece->head.empty()) {
+            requireHttp(
+                !piece->isExtended && (piece->head[1] & maskedBit) == 0,
+                "a WebSocket frame is compressed or masked, so a secret in it could not be hidden");
+            m_opcode = piece->opcode;
+            m_final = piece->isFinal;
+        }
+        std::string_view rest = piece->payload;
+        while (m_payload.size() + rest.size() >= maxFrameBytes + (piece->endsFrame ? 1 : 0)) {
+            const std::size_t room = maxFrameBytes - m_payload.size();
+            m_payload += rest.substr(0, room);
+            rest.remove_prefix(room);
+            emit(output, false);
+        }
+        m_payload += rest;
+        if (piece->endsFrame)
+            emit(output, true);
     }
     return output;
 }
 
-bool FrameMasker::readHead(std::string_view& bytes)
+void FrameMasker::emit(std::string& output, bool endsFrame)
 {
-    const auto byteAt = [this](std::size_t at) { return static_cast<std::uint8_t>(m_head[at]); };
-    while (m_head.size() < 2 || m_head.size() < 2 + lengthBytesAfter(byteAt(1))) {
-        if (bytes.empty())
-            return false;
-        m_head += bytes.front();
-        bytes.remove_prefix(1);
-    }
-    requireHttp((byteAt(0) & reservedBits) == 0 && byteAt(1) <= eightByteLength,
-                "a WebSocket frame is compressed or masked, so a secret in it could not be hidden");
-    m_final = (byteAt(0) & finalBit) != 0;
-    m_opcode = byteAt(0) & 0x0f;
-    std::uint64_t length = m_head.size() == 2 ? byteAt(1) : 0;
-    for (std::size_t at = 2; at < m_head.size(); ++at)
-        length = length << 8 | byteAt(at);
-    requireHttp((m_opcode & controlBit) == 0 || length <= maxShortLength,
-                "a WebSocket control frame is too long");
-    m_left = length;
-    m_head.clear();
-    return true;
-}
-
-void FrameMasker::emit(std::string& output)
-{
-    const bool isWhole = m_left == 0U;
     if ((m_opcode & controlBit) != 0) {
         // It may come in the middle of a message.
         appendFrame(output, m_opcode, m_final,
                     m_masker.masked(m_payload).substr(0, maxShortLength));
     } else {
-        appendFrame(output, m_opcode, m_final && isWhole,
-                    m_masker.take(m_payload, m_final && isWhole));
+        appendFrame(output, m_opcode, m_final && endsFrame,
+                    m_masker.take(m_payload, m_final && endsFrame));
     }
     m_opcode = 0;
     m_payload.clear();
-    if (isWhole)
-        m_left.reset();
 }
 
 } // namespace cordon

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/http/FrameReader.h"
 #include "engine/placeholders/Masker.h"
 
 #include <cstdint>
-#include <optional>
 
 namespace cordon {
 
@@ -19,14 +19,10 @@ public:
     [[nodiscard]] std::string take(std::string_view bytes);
 
 private:
-    /// Returns whether the head is whole.
-    bool readHead(std::string_view& bytes);
-    void emit(std::string& output);
+    void emit(std::string& output, bool endsFrame);
 
     Masker m_masker;
-    std::string m_head;
-    /// Of the frame's payload, once its head is read.
-    std::optional<std::uint64_t> m_left;
+    FrameReader m_reader;
     std::uint8_t m_opcode = 0;
     bool m_final = false;
     std::string m_payload;
