@@ -23,6 +23,9 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
         plan.budgetFile = SandboxPlaces{paths, record.id}.writeBudget;
         createWriteBudget(plan.budgetFile, bytes);
     }
+    // Before a worktree's git folder is noted, or its remotes would seem to be the guest's.
+    if (!record.policy->files.readOnly && !record.spec.review)
+        noteWriter(paths, record.id, record.spec.workspace);
     std::size_t others = 0;
     for (Share& share : plan.shares) {
         const bool isWorkspace = share.guest[0] == plan.folder;
