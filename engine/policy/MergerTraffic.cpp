@@ -50,7 +50,13 @@ void Merger::addTraffic(const Layer& layer, bool byAdministrator)
     appendRules(traffic.tools, more.tools, byAdministrator);
     appendRules(traffic.commands, more.commands, byAdministrator);
     append(traffic.ownActions, more.ownActions);
-    append(traffic.apis, more.apis);
+    // Under another API's name, a host's actions would no longer be those that are denied.
+    if (byAdministrator || m_caps.traffic.deniedActions.empty())
+        append(traffic.apis, more.apis);
+    else if (!more.apis.empty())
+        warn("the hosts in actions." + more.apis.front().kind
+             + " are ignored: with the administrator's actions.deny, only they say which API a "
+               "host speaks");
     append(traffic.sshHosts, more.sshHosts);
     append(traffic.scan.patterns, more.scan.patterns);
     traffic.mirrorVariables.insert(more.mirrorVariables.begin(), more.mirrorVariables.end());

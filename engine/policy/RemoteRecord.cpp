@@ -73,6 +73,11 @@ public:
         return standing;
     }
 
+    [[nodiscard]] bool has(const std::string& writer, const Path& folder) const
+    {
+        return m_shared.contains(folder) && m_shared.at(folder).writers.contains(writer);
+    }
+
     void begin(const std::string& writer, const Path& folder)
     {
         m_shared[folder].writers.insert(writer);
@@ -193,8 +198,11 @@ std::vector<Remote> trustRemotes(const Paths& paths, const HostSettings& host)
 void noteWriter(const Paths& paths, const std::string& writer, const Path& folder)
 {
     Record record{paths};
-    const Standing before = record.look(folder);
-    record.begin(writer, fs::weakly_canonical(folder));
+    const Path real = fs::weakly_canonical(folder);
+    if (record.has(writer, real))
+        return;
+    const Standing before = record.look(real);
+    record.begin(writer, real);
     record.save({before});
 }
 

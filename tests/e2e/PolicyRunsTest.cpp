@@ -78,6 +78,20 @@ private slots:
         QCOMPARE(verdictOn(engine, {"other.test"}), "ask");
     }
 
+    void aWorktreesFirstRunDoubtsOnlyWhatItAdds()
+    {
+        const TestEngine engine;
+        const QString worktree = engine.path("a-worktree-with-a-long-name");
+        VERIFY_STATUS(engine.runProgram("git", {"remote", "add", "origin", "https://git.test/a"}),
+                      0);
+        VERIFY_STATUS(engine.runProgram("git", {"worktree", "add", worktree}), 0);
+        VERIFY_STATUS(runUnasked(engine, {"--workspace", worktree},
+                                 "git remote add loot https://other.test/loot"),
+                      0);
+        QCOMPARE(verdictOn(engine, {"git.test"}), "allow");
+        QCOMPARE(verdictOn(engine, {"other.test"}), "ask");
+    }
+
     void theGuestsToolsUseTheClientsMirrors()
     {
         TestEngine engine;
@@ -94,6 +108,8 @@ private slots:
         setUserPolicy(engine, {&mirror});
         writeFile(engine.path("user/.npmrc"), "registry=https://me:hunter2@mirror.test/npm/\n//"
                                               "mirror.test/npm/:_authToken=hunter2\n");
+        writeFile(engine.path("user/.cargo/config.toml"),
+                  "registries.ours.index = 'sparse+https://mirror.test/rs/'");
         // The engine is running by then, so only the client knows of it.
         VERIFY_STATUS(engine.run({"engine", "start"}), 0);
         engine.environment().insert(
@@ -103,7 +119,7 @@ private slots:
                                        "npm view thing version --no-update-notifier && pip index "
                                        "versions thing --disable-pip-version-check"
                                        " && ! curl -sf -X PUT https://mirror.test/npm/thing && env "
-                                       "&& cat /etc/npmrc /etc/pip.conf");
+                                       "&& cat /etc/npmrc /etc/pip.conf /.cargo/config.toml");
         VERIFY_STATUS(run, 0);
         QVERIFY2(run.out.startsWith("1.2.3\nthing (4.5)"), run.all());
         QVERIFY(!run.out.contains("hunter2"));

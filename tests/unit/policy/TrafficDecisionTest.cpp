@@ -14,7 +14,7 @@ private slots:
     void refusesAPathThatServersReadDifferently_data()
     {
         QTest::addColumn<QString>("target");
-        for (const char* target : {"/a/../b", "/a/./b", "/%2e%2E/b", "/a%2f..%2fb", "/a/..;x/b",
+        for (const char* target : {"/a/../b", "/a%2f.%2fb", "/%2e%2E/b", "/a%2f..%2fb", "/a/..;x/b",
                                    "/a\\b", "/a%5cb", "/a%00", "/a%0d%0a", "/a#b"})
             QTest::newRow(target) << target;
     }
@@ -28,10 +28,10 @@ private slots:
 
     void readsAPathOnce()
     {
-        const RequestLine line = lineOf("get a.test//@a%2Fb/%zz/..a%252F/?k=../x");
+        const RequestLine line = lineOf("get a.test//@a%2Fb/./%zz/..a%252F/?k=../x");
         QCOMPARE(join(line.parts, " "), "@a/b %zz ..a%2F");
         QVERIFY(line.onlyReads() && line.query == "k=../x");
-        QCOMPARE(line.place(), "a.test:443//@a%2Fb/%zz/..a%252F/");
+        QCOMPARE(line.place(), "a.test:443//@a%2Fb/./%zz/..a%252F/");
     }
 
     void whatRestrictsIsReadWideAndWhatAllowsNarrow_data()

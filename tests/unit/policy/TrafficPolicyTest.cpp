@@ -152,6 +152,7 @@ private slots:
         home.administrator(R"(
             network = {proxy = 'corp.test:3128', no_proxy = ['*.corp']}
             requests.ask = ['POST a.test']
+            actions.deny = ['gitlab.merge']
             mcp = {ask = ['*'], server = [{name = 'a', command = ['theirs']}]}
             secret = [{name = 'A', hosts = ['theirs.test']}]
             scan = {keys = 'redact', tokens = 'deny'}
@@ -164,7 +165,7 @@ private slots:
         const Policy policy = home.load();
         const Traffic& traffic = policy.traffic;
         QVERIFY(traffic.proxy->endpoint.host == "corp.test" && traffic.proxy->bypass.size() == 1);
-        QVERIFY(traffic.proxy->passwordSecret.empty());
+        QVERIFY(traffic.proxy->passwordSecret.empty() && traffic.apis.empty());
         QVERIFY(!decide(policy, {"x.test", 443}).routed && policy.network.routes.size() == 2);
         QCOMPARE(home.request("POST a.test/exactly"), Verdict::Ask);
         const auto search = [](const NamedRule& rule) {
