@@ -2,6 +2,26 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="en">
 <context>
+    <name>Bundle</name>
+    <message numerus="yes">
+        <source>%Ln request(s)</source>
+        <translation>
+            <numerusform>%Ln request</numerusform>
+            <numerusform>%Ln requests</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>EventDetail</name>
+    <message numerus="yes">
+        <source>%Ln event(s) of traffic that your policy allows. The full record is that of the newest.</source>
+        <translation>
+            <numerusform>%Ln event of traffic that your policy allows. The full record is that of the newest.</numerusform>
+            <numerusform>%Ln events of traffic that your policy allows. The full record is that of the newest.</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
     <name>Wording</name>
     <message numerus="yes">
         <source>%Ln connection(s) held. Nothing was sent.</source>
@@ -92,13 +112,6 @@
 <context>
     <name>cordon::ui::TimelinePage</name>
     <message numerus="yes">
-        <source>The latest %Ln event(s). Scroll down for more.</source>
-        <translation>
-            <numerusform>The latest event. Scroll down for more.</numerusform>
-            <numerusform>The latest %Ln events. Scroll down for more.</numerusform>
-        </translation>
-    </message>
-    <message numerus="yes">
         <source>%Ln event(s)</source>
         <translation>
             <numerusform>%Ln event</numerusform>
@@ -110,6 +123,13 @@
         <translation>
             <numerusform>Exported %Ln event to %1.</numerusform>
             <numerusform>Exported %Ln events to %1.</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>The latest %Ln event(s)</source>
+        <translation>
+            <numerusform>The latest %Ln event</numerusform>
+            <numerusform>The latest %Ln events</numerusform>
         </translation>
     </message>
 </context>

@@ -2,6 +2,20 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="fr">
 <context>
+    <name>Bundle</name>
+    <message numerus="yes">
+        <source>%Ln request(s)</source>
+        <translation>
+            <numerusform>%Ln requête</numerusform>
+            <numerusform>%Ln requêtes</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Traffic</source>
+        <translation>Trafic</translation>
+    </message>
+</context>
+<context>
     <name>EventDetail</name>
     <message>
         <source>The event as it is recorded</source>
@@ -62,6 +76,37 @@
     <message>
         <source>Former name</source>
         <translation>Ancien nom</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>Commande</translation>
+    </message>
+    <message>
+        <source>In short</source>
+        <translation>En bref</translation>
+    </message>
+    <message>
+        <source>The server’s status</source>
+        <translation>Statut du serveur</translation>
+    </message>
+    <message>
+        <source>Rule</source>
+        <translation>Règle</translation>
+    </message>
+    <message numerus="yes">
+        <source>%Ln event(s) of traffic that your policy allows. The full record is that of the newest.</source>
+        <translation>
+            <numerusform>%Ln événement de trafic que votre politique autorise. L’enregistrement complet est celui du plus récent.</numerusform>
+            <numerusform>%Ln événements de trafic que votre politique autorise. L’enregistrement complet est celui du plus récent.</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hôtes</translation>
+    </message>
+    <message>
+        <source>Latest requests</source>
+        <translation>Dernières requêtes</translation>
     </message>
 </context>
 <context>
@@ -500,6 +545,335 @@
         <source>Pending file time</source>
         <translation>Date en attente</translation>
     </message>
+    <message>
+        <source>Blocked traffic</source>
+        <translation>Trafic bloqué</translation>
+    </message>
+    <message>
+        <source>The agent tried to reach or send something that is not allowed.</source>
+        <translation>L’agent a tenté un accès ou un envoi qui n’est pas autorisé.</translation>
+    </message>
+    <message>
+        <source>Blocked command</source>
+        <translation>Commande bloquée</translation>
+    </message>
+    <message>
+        <source>The agent tried to run a command that your rules hold back.</source>
+        <translation>L’agent a tenté d’exécuter une commande que vos règles retiennent.</translation>
+    </message>
+    <message>
+        <source>Not inspected</source>
+        <translation>Non inspecté</translation>
+    </message>
+    <message>
+        <source>Cordon passed this connection on without reading it.</source>
+        <translation>Cordon a transmis cette connexion sans la lire.</translation>
+    </message>
+    <message>
+        <source>Not scanned</source>
+        <translation>Non analysé</translation>
+    </message>
+    <message>
+        <source>Redacted</source>
+        <translation>Masqué</translation>
+    </message>
+    <message>
+        <source>Found</source>
+        <translation>Trouvé</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>Avertissement</translation>
+    </message>
+    <message>
+        <source>HTTP %1</source>
+        <translation>HTTP %1</translation>
+    </message>
+    <message>
+        <source>The server answered with an error.</source>
+        <translation>Le serveur a répondu par une erreur.</translation>
+    </message>
+    <message>
+        <source>Enforced by the guest. Cordon cannot verify it.</source>
+        <translation>Appliqué par l’invité. Cordon ne peut pas le vérifier.</translation>
+    </message>
+    <message>
+        <source>Webhook</source>
+        <translation>Webhook</translation>
+    </message>
+    <message>
+        <source>Request</source>
+        <translation>Requête</translation>
+    </message>
+    <message>
+        <source>Pass unread</source>
+        <translation>Transmettre sans lire</translation>
+    </message>
+    <message>
+        <source>Refuse traffic</source>
+        <translation>Refuser le trafic</translation>
+    </message>
+    <message>
+        <source>Reach sending limit</source>
+        <translation>Limite d’envoi atteinte</translation>
+    </message>
+    <message>
+        <source>Push</source>
+        <translation>Pousser</translation>
+    </message>
+    <message>
+        <source>Upload large files</source>
+        <translation>Envoyer de gros fichiers</translation>
+    </message>
+    <message>
+        <source>Merge on GitHub</source>
+        <translation>Fusionner sur GitHub</translation>
+    </message>
+    <message>
+        <source>Merge on GitLab</source>
+        <translation>Fusionner sur GitLab</translation>
+    </message>
+    <message>
+        <source>Delete on GitHub</source>
+        <translation>Supprimer sur GitHub</translation>
+    </message>
+    <message>
+        <source>Delete on GitLab</source>
+        <translation>Supprimer sur GitLab</translation>
+    </message>
+    <message>
+        <source>Release on GitHub</source>
+        <translation>Publier sur GitHub</translation>
+    </message>
+    <message>
+        <source>Release on GitLab</source>
+        <translation>Publier sur GitLab</translation>
+    </message>
+    <message>
+        <source>Set GitHub secrets</source>
+        <translation>Définir des secrets GitHub</translation>
+    </message>
+    <message>
+        <source>Set GitLab secrets</source>
+        <translation>Définir des secrets GitLab</translation>
+    </message>
+    <message>
+        <source>Change GitHub access</source>
+        <translation>Modifier les accès GitHub</translation>
+    </message>
+    <message>
+        <source>Change GitLab access</source>
+        <translation>Modifier les accès GitLab</translation>
+    </message>
+    <message>
+        <source>Run GitHub workflow</source>
+        <translation>Lancer un workflow GitHub</translation>
+    </message>
+    <message>
+        <source>Run GitLab workflow</source>
+        <translation>Lancer un workflow GitLab</translation>
+    </message>
+    <message>
+        <source>Write to GitHub</source>
+        <translation>Écrire sur GitHub</translation>
+    </message>
+    <message>
+        <source>Write to GitLab</source>
+        <translation>Écrire sur GitLab</translation>
+    </message>
+    <message>
+        <source>Publish package</source>
+        <translation>Publier un paquet</translation>
+    </message>
+    <message>
+        <source>Remove package</source>
+        <translation>Retirer un paquet</translation>
+    </message>
+    <message>
+        <source>Write to registry</source>
+        <translation>Écrire dans un registre</translation>
+    </message>
+    <message>
+        <source>Change cluster</source>
+        <translation>Modifier un cluster</translation>
+    </message>
+    <message>
+        <source>Enter cluster</source>
+        <translation>Entrer dans un cluster</translation>
+    </message>
+    <message>
+        <source>Call MCP tool</source>
+        <translation>Appeler un outil MCP</translation>
+    </message>
+    <message>
+        <source>Store secret</source>
+        <translation>Stocker un secret</translation>
+    </message>
+    <message>
+        <source>Remove secret</source>
+        <translation>Supprimer un secret</translation>
+    </message>
+    <message>
+        <source>Grant secret</source>
+        <translation>Accorder un secret</translation>
+    </message>
+    <message>
+        <source>Revoke secret</source>
+        <translation>Révoquer un secret</translation>
+    </message>
+    <message>
+        <source>Withhold secret</source>
+        <translation>Retenir un secret</translation>
+    </message>
+    <message>
+        <source>Find sensitive data</source>
+        <translation>Donnée sensible</translation>
+    </message>
+    <message>
+        <source>Send sensitive data</source>
+        <translation>Envoi sensible</translation>
+    </message>
+    <message>
+        <source>Scan request</source>
+        <translation>Analyser une requête</translation>
+    </message>
+    <message>
+        <source>Log in by SSH</source>
+        <translation>Se connecter par SSH</translation>
+    </message>
+    <message>
+        <source>Git over SSH</source>
+        <translation>Git par SSH</translation>
+    </message>
+    <message>
+        <source>Grant SSH keys</source>
+        <translation>Accorder les clés SSH</translation>
+    </message>
+    <message>
+        <source>Use SSH agent</source>
+        <translation>Utiliser l’agent SSH</translation>
+    </message>
+    <message>
+        <source>Publish port</source>
+        <translation>Publier un port</translation>
+    </message>
+    <message>
+        <source>Close port</source>
+        <translation>Fermer un port</translation>
+    </message>
+    <message>
+        <source>Connect to port</source>
+        <translation>Se connecter au port</translation>
+    </message>
+    <message>
+        <source>Use tokens</source>
+        <translation>Consommer des jetons</translation>
+    </message>
+    <message>
+        <source>Near token budget</source>
+        <translation>Budget presque atteint</translation>
+    </message>
+    <message>
+        <source>Exceed token budget</source>
+        <translation>Dépasser le budget</translation>
+    </message>
+    <message>
+        <source>Send to webhook</source>
+        <translation>Envoyer au webhook</translation>
+    </message>
+    <message>
+        <source>Update message</source>
+        <translation>Actualiser le message</translation>
+    </message>
+    <message>
+        <source>Listen for answers</source>
+        <translation>Attendre des réponses</translation>
+    </message>
+    <message>
+        <source>Refuse callback</source>
+        <translation>Refuser un rappel</translation>
+    </message>
+    <message>
+        <source>Your action “%1”</source>
+        <translation>Votre action «&#xa0;%1&#xa0;»</translation>
+    </message>
+    <message>
+        <source>Limit reached</source>
+        <translation>Limite atteinte</translation>
+    </message>
+    <message>
+        <source>The agent has used up what its policy allows.</source>
+        <translation>L’agent a épuisé ce que sa politique lui accorde.</translation>
+    </message>
+    <message>
+        <source>Blocked request</source>
+        <translation>Requête bloquée</translation>
+    </message>
+    <message>
+        <source>The agent may reach this host, but not with this request.</source>
+        <translation>L’agent peut joindre cet hôte, mais pas avec cette requête.</translation>
+    </message>
+    <message>
+        <source>Key withheld</source>
+        <translation>Clé retenue</translation>
+    </message>
+    <message>
+        <source>The agent tried to use a key where it may not.</source>
+        <translation>L’agent a tenté d’utiliser une clé là où il n’en a pas le droit.</translation>
+    </message>
+    <message>
+        <source>Sensitive data</source>
+        <translation>Données sensibles</translation>
+    </message>
+    <message>
+        <source>The agent tried to send data that must not leave.</source>
+        <translation>L’agent a tenté d’envoyer des données qui ne doivent pas sortir.</translation>
+    </message>
+    <message>
+        <source>Blocked action</source>
+        <translation>Action bloquée</translation>
+    </message>
+    <message>
+        <source>The agent tried a sensitive action that was not approved.</source>
+        <translation>L’agent a tenté une action sensible qui n’a pas été approuvée.</translation>
+    </message>
+    <message>
+        <source>%1 wants to %2.</source>
+        <comment>%2 is in English</comment>
+        <translation>%1 demande votre accord&#xa0;: %2.</translation>
+    </message>
+    <message>
+        <source>It is held until you answer. A yes counts only this once.</source>
+        <translation>L’action attend votre réponse. Un accord ne vaut que pour cette fois.</translation>
+    </message>
+    <message>
+        <source>The command has not started. This is enforced by the guest, so Cordon cannot vouch for it.</source>
+        <translation>La commande n’a pas démarré. C’est l’invité qui l’en empêche&#xa0;: Cordon ne peut pas le garantir.</translation>
+    </message>
+    <message>
+        <source>It is held until you answer. A yes also covers what follows, as described here.</source>
+        <translation>L’action attend votre réponse. Un accord vaut aussi pour la suite, comme décrit ici.</translation>
+    </message>
+    <message>
+        <source>Allow</source>
+        <translation>Autoriser</translation>
+    </message>
+    <message>
+        <source>This replaces history on the server. Cordon cannot undo it.</source>
+        <translation>Cela remplace l’historique sur le serveur. Cordon ne peut pas l’annuler.</translation>
+    </message>
+    <message>
+        <source>Allow the rewrite</source>
+        <translation>Autoriser la réécriture</translation>
+    </message>
+    <message>
+        <source>This may be a force push. Cordon could not undo it.</source>
+        <translation>Il peut s’agir d’un push forcé. Cordon ne pourrait pas l’annuler.</translation>
+    </message>
+    <message>
+        <source>This deletes something outside the sandbox. Cordon cannot undo it.</source>
+        <translation>Cela supprime quelque chose hors du bac à sable. Cordon ne peut pas l’annuler.</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>
@@ -785,6 +1159,10 @@
         <source>They are spelled out and highlighted below. An editor may not show them.</source>
         <translation>Leur code est surligné ci-dessous. Un éditeur peut ne pas les afficher.</translation>
     </message>
+    <message>
+        <source>Details</source>
+        <translation>Détails</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::EngineLink</name>
@@ -821,6 +1199,10 @@
     <message>
         <source>Review…</source>
         <translation>Examiner…</translation>
+    </message>
+    <message>
+        <source>enforced by the guest</source>
+        <translation>appliqué par l’invité</translation>
     </message>
 </context>
 <context>
@@ -949,6 +1331,10 @@
     <message>
         <source>Process, as the guest reports it (unverified)</source>
         <translation>Processus, selon l’invité (non vérifié)</translation>
+    </message>
+    <message>
+        <source>So far</source>
+        <translation>Jusqu’ici</translation>
     </message>
 </context>
 <context>
@@ -1158,13 +1544,6 @@
         <translation>Événements anciens. Les nouveaux ne sont pas ajoutés.</translation>
     </message>
     <message numerus="yes">
-        <source>The latest %Ln event(s). Scroll down for more.</source>
-        <translation>
-            <numerusform>%Ln dernier événement. Faites défiler pour voir la suite.</numerusform>
-            <numerusform>Les %Ln derniers événements. Faites défiler pour voir la suite.</numerusform>
-        </translation>
-    </message>
-    <message numerus="yes">
         <source>%Ln event(s)</source>
         <translation>
             <numerusform>%Ln événement</numerusform>
@@ -1188,6 +1567,25 @@
         <translation>
             <numerusform>%Ln événement exporté vers %1.</numerusform>
             <numerusform>%Ln événements exportés vers %1.</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Show older</source>
+        <translation>Voir les plus anciens</translation>
+    </message>
+    <message>
+        <source>Show each request</source>
+        <translation>Voir chaque requête</translation>
+    </message>
+    <message>
+        <source>Group requests</source>
+        <translation>Grouper les requêtes</translation>
+    </message>
+    <message numerus="yes">
+        <source>The latest %Ln event(s)</source>
+        <translation>
+            <numerusform>%Ln dernier événement</numerusform>
+            <numerusform>Les %Ln derniers événements</numerusform>
         </translation>
     </message>
 </context>

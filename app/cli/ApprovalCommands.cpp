@@ -30,6 +30,29 @@ std::string shortResource(const Json& approval)
     return second == std::string::npos ? name : name.substr(0, second) + " and more";
 }
 
+/// What follows "wants to", or empty. An engine of an earlier release gives none.
+std::string summaryOf(const Json& approval)
+{
+    std::string summary = approval.value("summary", "");
+    std::erase(summary, '*');
+    return summary;
+}
+
+std::string questionOf(const Json& approval)
+{
+    return textOf(approval.at("sandbox")) + " wants to " + summaryOf(approval) + '.';
+}
+
+std::string warningOf(const Json& approval)
+{
+    const std::string danger = approval.value("danger", "");
+    if (danger == "rewrites")
+        return "this replaces history on the server, and Cordon cannot undo it";
+    if (danger == "may_rewrite")
+        return "this may be a force push";
+    return danger.empty() ? "" : "this deletes something, and Cordon cannot undo it";
+}
+
 /// Line breaks and tabs stay; the rest is made inert.
 void printDetail(std::string_view detail)
 {
@@ -48,16 +71,35 @@ int showApproval(const Arguments& arguments)
         printJson(approval);
         return 0;
     }
+    if (!summaryOf(approval).empty()) {
+        printLine(questionOf(approval));
+        printLine({});
+    }
+    if (const std::string warning = warningOf(approval); !warning.empty())
+        printLine("WARNING:   " + warning);
     printLine("Sandbox:   " + textOf(approval.at("sandbox")));
     printLine("Action:    " + textOf(approval.at("action")));
     printLine("Resource:  " + textOf(approval.at("resource").at("name")));
     printLine("Reason:    " + textOf(approval.at("reason")));
     if (const std::string process = textOf(approval.at("process")); !process.empty())
         printLine("Process:   " + process + " (reported by the guest)");
+    for (const Json& fact : approval.value("context", Json::array()))
+        printLine("Context:   " + textOf(fact));
     printLine("Expires:   in " + timeLeft(approval));
     if (const std::string detail = textOf(approval.at("detail")); !detail.empty())
         printDetail('\n' + detail);
     return 0;
+}
+
+void sayAction(const Json& approval)
+{
+    const std::string id = textOf(approval.at("id"));
+    std::string words = id + ": " + printable(questionOf(approval));
+    if (const std::string warning = warningOf(approval); !warning.empty())
+        words += "\n  WARNING: " + warning + '.';
+    if (!textOf(approval.at("detail")).empty())
+        words += "\n  For the details: cordon approvals " + id;
+    say(words);
 }
 
 void printApprovals(const Json& approvals)
@@ -73,7 +115,9 @@ void printApprovals(const Json& approvals)
         std::move(rows));
     for (const Json& approval : approvals) {
         const std::string id = textOf(approval.at("id"));
-        if (!textOf(approval.at("detail")).empty())
+        if (!summaryOf(approval).empty())
+            sayAction(approval);
+        else if (!textOf(approval.at("detail")).empty())
             say("read the diff before you answer: cordon approvals " + id);
         else if (approval.at("resource").at("type") != "host")
             say(id + ": " + printable(textOf(approval.at("reason"))));
@@ -109,8 +153,11 @@ int answer(const Arguments& arguments, const std::string& method, Json params)
         printJson(approval);
         return 0;
     }
-    say(textOf(approval.at("status")) + ' ' + textOf(approval.at("action")) + ' '
-        + printable(textOf(approval.at("resource").at("name"))) + " for "
+    const std::string summary = summaryOf(approval);
+    const std::string deed = summary.empty() ? textOf(approval.at("action")) + ' '
+                                                   + textOf(approval.at("resource").at("name"))
+                                             : '"' + summary + '"';
+    say(textOf(approval.at("status")) + ' ' + printable(deed) + " for "
         + textOf(approval.at("sandbox")));
     return 0;
 }
@@ -135,7 +182,8 @@ void addApprovalCommands(Commands& commands)
                           "once (the default); or sandbox or project, which also add a rule",
                           "SCOPE"};
     const Parameter reason{"--reason", Kind::Optional, "What to tell the agent", "TEXT"};
-    const Parameter shown{"ID", Kind::Optional, "Show this request in full, with its diff"};
+    const Parameter shown{"ID", Kind::Optional,
+                          "Show this request in full, with its diff or what would be sent"};
     commands.push_back({"approvals",
                         "List the requests that wait for an answer, or show one",
                         {shown, jsonFlag},

@@ -31,7 +31,7 @@ Json sandboxParams(const Arguments& arguments)
 // The widths are fixed, since rows are printed as their pages arrive.
 void printRow(const std::array<std::string, 7>& cells)
 {
-    constexpr std::array<std::size_t, 7> widths{5, 24, 18, 6, 16, 22, 0};
+    constexpr std::array<std::size_t, 7> widths{5, 24, 18, 6, 19, 22, 0};
     std::string line;
     for (std::size_t column = 0; column < cells.size(); ++column) {
         std::string cell = cells[column].empty() ? "-" : cells[column];
@@ -39,6 +39,20 @@ void printRow(const std::array<std::string, 7>& cells)
         line += (column == 0 ? "" : "  ") + cell;
     }
     printLine(line);
+}
+
+std::string describeResource(const Json& event)
+{
+    const Json& params = event.at("input_params");
+    const auto param = [&params](const char* name) {
+        return params.contains(name) && params[name].is_string() ? textOf(params[name]) : "";
+    };
+    std::string name = textOf(event.at("resource").at("name"));
+    if (event.at("action") == "http.request")
+        return param("method") + ' ' + name;
+    std::string summary = param("summary");
+    std::erase(summary, '*');
+    return summary.empty() ? name : name + " (" + summary + ')';
 }
 
 void printEvent(const Json& event)
@@ -49,7 +63,7 @@ void printEvent(const Json& event)
               textOf(event.at("sandbox_info").at("name")), textOf(event.at("source")),
               textOf(event.at("action")),
               violation.empty() ? result : result + " (" + violation + ')',
-              textOf(event.at("resource").at("name"))});
+              describeResource(event)});
 }
 
 int listEvents(const Arguments& arguments)

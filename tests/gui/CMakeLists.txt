@@ -6,6 +6,7 @@ target_link_libraries(cordon_gui_harness PUBLIC cordon_ui Qt6::Test)
 cordon_test(PagesTest cordon_gui_harness)
 cordon_test(PopupTest cordon_gui_harness Qt6::DBus)
 cordon_test(FileRequestsTest cordon_gui_harness)
+cordon_test(TrafficViewsTest cordon_gui_harness)
 cordon_test(LookTest cordon_gui_harness)
 target_compile_definitions(LookTest PRIVATE
     CORDON_TRANSLATIONS="${PROJECT_SOURCE_DIR}/translations"

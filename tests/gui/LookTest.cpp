@@ -105,6 +105,38 @@ void stageWork(ScriptedEngine& engine)
                   {{"approval_status", "approved"}, {"approval_by", "dev"}});
 }
 
+void stageTraffic(ScriptedEngine& engine)
+{
+    const auto params = [](const QJsonObject& members) {
+        return QJsonObject{{"input_params", members}};
+    };
+    engine.record("shop", "network.connect", "packages.example.org:443");
+    for (int count = 0; count < 214; ++count)
+        engine.record("shop", "http.request",
+                      "packages.example.org:443/pad-" + QString::number(count), request("GET"));
+    engine.record("shop", "network.uninspected", "pinned.example.com:443");
+    engine.record("shop", "http.request", "api.example.com:443/v1/prices", request("GET", 404));
+    engine.record("shop", "scan.finding", "api.example.com:443", params({{"handling", "redact"}}));
+    engine.record("shop", "secret.withhold", "GITHUB_TOKEN",
+                  violation("egress", "it is not bound to that host"));
+    engine.record("shop", "process.exec", "/usr/bin/terraform",
+                  violation("command", "the rule is deny \"terraform destroy\" (policy.toml:3)",
+                            {{"argv", QJsonArray{"terraform", "destroy"}},
+                             {"enforced_by", "guest"},
+                             {"reported_by", "guest"}}));
+    engine.record("shop", "github.delete", "api.github.com:443/repos/acme/shop",
+                  violation("egress", "the user denied it",
+                            {{"summary", "delete the repository acme/shop"}}));
+    QJsonObject push = params({{"summary", "push 3 commits to main of acme/shop"}});
+    push["approval_status"] = "approved";
+    engine.record("shop", "git.push", "github.com/acme/shop refs/heads/main", push);
+    engine.record("shop", "port.publish", "127.0.0.1:3000", {{"source", "user"}});
+    for (int count = 0; count < 12; ++count) {
+        engine.record("shop", "http.request", "model.example.com:443/v1/messages", request("POST"));
+        engine.record("shop", "model.usage", "model.example.com:443");
+    }
+}
+
 /// Checks each state of the window, and saves it if CORDON_SCREENSHOTS names a folder.
 class Tour {
 public:
@@ -226,7 +258,22 @@ void tourFileRequests(Tour& tour, Window& window, ScriptedEngine& engine)
                             "src/cart/tax.ts is next")},
         {"history",
          aboutFiles("file.delete_history", "/home/dev/shop/.git/objects/4b/825dc642cb6eb9a060",
-                    "it would destroy a part of the repository's history")}};
+                    "it would destroy a part of the repository's history")},
+        {"push",
+         aboutAction("git.push", "github.com/acme/shop refs/heads/main",
+                     "push 3 commits to **main** of **acme/shop**, rewriting history",
+                     "To github.com/acme/shop\n\nrefs/heads/main\n  from "
+                     "4b825dc642cb6eb9a060e54bf8d69288fbee4904\n"
+                     "  to   9fceb02d0ae598e95dc970b74767f19372d61af8\n  Commits that it has now "
+                     "would be dropped.\n"
+                     "    Round the cart's total\n    Test empty baskets\n    Name the tax rate\n",
+                     "rewrites")},
+        {"merge", aboutAction("github.merge", "api.github.com:443/repos/acme/shop/pulls/12/merge",
+                              "merge pull request **12** of **acme/shop**",
+                              "PUT /repos/acme/shop/pulls/12/merge\nAccept: "
+                              "application/json\n\n{\"merge_method\": \"squash\"}")},
+        {"tool", aboutAction("mcp.call", "docs/search",
+                             "call the tool **search** of the MCP server **docs**", {})}};
     for (const auto& [id, members] : requests) {
         engine.putApproval(id, members);
         window.settle();
@@ -359,6 +406,7 @@ private slots:
         tourPages(tour, window, "-empty");
 
         stageWork(engine);
+        stageTraffic(engine);
         engine.putApproval("a");
         engine.putApproval("b", aboutFiles("file.write", "/home/dev/shop/CLAUDE.md",
                                            "agents obey this file", instructionsDiff()));
@@ -367,6 +415,8 @@ private slots:
         auto* table = child<QTableView>(&window.main, "events");
         QTRY_VERIFY(table->model()->rowCount() > 0);
         tourPages(tour, window, {});
+        table->selectRow(0);
+        tour.visit(&window.main, "timeline-bundle");
         table->selectRow(2);
         click(child<QWidget>(table->window(), "timeline"), "showRecord");
         tour.visit(&window.main, "timeline-detail");

@@ -39,6 +39,24 @@ QString inSeconds(qint64 seconds)
     return QDateTime::currentDateTimeUtc().addSecs(seconds).toString(Qt::ISODateWithMs);
 }
 
+QJsonObject aboutAction(const QString& action, const QString& name, const QString& summary,
+                        const QString& detail, const QString& danger)
+{
+    QJsonObject members =
+        aboutFiles(action, name, "it changes something outside the sandbox", detail);
+    members["resource"] = QJsonObject{{"type", "url"}, {"name", name}};
+    members["summary"] = summary;
+    members["danger"] = danger;
+    members["context"] =
+        QJsonArray{"This host is new to the project.", "This run has sent it nothing."};
+    return members;
+}
+
+QJsonObject request(const QString& method, int status)
+{
+    return {{"input_params", QJsonObject{{"method", method}, {"status", status}}}};
+}
+
 QJsonObject aboutFiles(const QString& action, const QString& name, const QString& reason,
                        const QString& diff)
 {

@@ -58,6 +58,12 @@ private:
 /// An approval's members for a request about files.
 [[nodiscard]] QJsonObject aboutFiles(const QString& action, const QString& name,
                                      const QString& reason, const QString& diff = {});
+/// An approval's members for a sensitive action.
+[[nodiscard]] QJsonObject aboutAction(const QString& action, const QString& name,
+                                      const QString& summary, const QString& detail,
+                                      const QString& danger = {});
+/// An event's members for a request that was answered.
+[[nodiscard]] QJsonObject request(const QString& method, int status = 200);
 /// An event's members for a refusal of this kind.
 [[nodiscard]] QJsonObject violation(const QString& kind, const QString& reason,
                                     const QJsonObject& inputParams = {});

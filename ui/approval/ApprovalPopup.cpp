@@ -17,6 +17,7 @@ namespace cordon::ui {
 namespace {
 
 constexpr int popupWidth = 460;
+constexpr int widthWithDetail = 640;
 constexpr int widthWithDiff = 800;
 constexpr int maxDiffHeight = 480;
 /// For a title bar, and a gap above and below.
@@ -58,7 +59,7 @@ QLayout* ApprovalPopup::makeQuestion()
     regular.setWeight(QFont::Normal);
     question->setFont(regular);
     const RequestWords words = Wording::request(m_request);
-    question->setStressed(words.pattern, m_request.sandbox, words.subject);
+    question->setStressed(words.pattern, m_request.sandbox, words.subject, words.isMarked);
     setAccessibleName(question->text());
 
     auto* glyph = new Glyph{32, icon(words.icon, words.tone)};
@@ -66,7 +67,11 @@ QLayout* ApprovalPopup::makeQuestion()
         m_allow->setProperty("look", "danger");
     QBoxLayout* top = row(16, {glyph, column(4, {question, m_effect})});
     top->setAlignment(glyph, Qt::AlignTop);
-    QBoxLayout* all = column(16, {top, new RequestFacts{m_request}});
+    auto* warning = new Notice{"warning"};
+    // Or it would appear as a window of its own.
+    warning->setParent(this);
+    QBoxLayout* all = column(16, {top, warning, new RequestFacts{m_request}});
+    warning->say(words.warning, Token::Danger);
     if (m_request.hasDetail)
         all->addWidget(makeDetail());
     return all;
@@ -74,7 +79,7 @@ QLayout* ApprovalPopup::makeQuestion()
 
 QWidget* ApprovalPopup::makeDetail()
 {
-    m_diff = new DiffPanel;
+    m_diff = new DiffPanel{m_request.summary.isEmpty()};
     m_detailPending = true;
     const auto take = [this](const Reply& reply) {
         m_detailPending = reply.result["request_hash"].toString() != m_request.requestHash;
@@ -313,9 +318,9 @@ void ApprovalPopup::end(const QString& outcome, Token tone)
 void ApprovalPopup::fit()
 {
     const QSize room = screen()->availableSize().shrunkBy({0, 0, screenMargin, screenMargin});
-    const int wide =
-        std::max(m_diff != nullptr ? std::min(widthWithDiff, room.width()) : popupWidth,
-                 layout()->totalMinimumSize().width());
+    const int forDetail = m_request.summary.isEmpty() ? widthWithDiff : widthWithDetail;
+    const int wide = std::max(m_diff != nullptr ? std::min(forDetail, room.width()) : popupWidth,
+                              layout()->totalMinimumSize().width());
     if (m_diff != nullptr) {
         DiffView& view = m_diff->view();
         m_diff->layout()->activate();

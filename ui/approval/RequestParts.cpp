@@ -28,6 +28,7 @@ RequestFacts::RequestFacts(const Approval& request)
           Wording::request(request).isKnown ? QString{} : Wording::action(request.action)},
          {tr("Exact target"), scrolls ? QString{} : targets.join(QChar::LineSeparator), Type::Code},
          {tr("Why Cordon asks"), shortened(request.reason, maxReasonLength)},
+         {tr("So far"), shortened(request.context.join(' '), maxReasonLength)},
          {request.hasDetail ? tr("Process (unverified)")
                             : tr("Process, as the guest reports it (unverified)"),
           shortened(request.process, maxProcessLength), Type::Code}});
@@ -43,8 +44,8 @@ RequestFacts::RequestFacts(const Approval& request)
     fill(this, all, 0);
 }
 
-DiffPanel::DiffPanel()
-    : m_added{new Text{{}, Type::Strong}}, m_removed{new Text{{}, Type::Strong}},
+DiffPanel::DiffPanel(bool isDiff)
+    : m_isDiff{isDiff}, m_added{new Text{{}, Type::Strong}}, m_removed{new Text{{}, Type::Strong}},
       m_hidden{new Badge}, m_more{new Text{{}, Type::Caption, Token::Muted}}, m_view{new DiffView}
 {
     m_added->setObjectName("added");
@@ -54,8 +55,14 @@ DiffPanel::DiffPanel()
     for (Text* line : {m_added, m_removed, m_more})
         line->setWordWrap(false);
     m_more->setAlignment(Qt::AlignRight);
-    m_view->setAccessibleName(tr("What would change"));
-    fill(this, column(8, {row(16, {m_added, m_removed, m_hidden, Grow{m_more}}), m_view}), 0);
+    m_view->setAccessibleName(isDiff ? tr("What would change") : tr("Details"));
+    auto* title = new Text{tr("Details"), Type::Strong};
+    title->setWordWrap(false);
+    fill(this, column(8, {row(16, {title, m_added, m_removed, m_hidden, Grow{m_more}}), m_view}),
+         0);
+    title->setVisible(!isDiff);
+    m_added->setVisible(isDiff);
+    m_removed->setVisible(isDiff);
 
     const QScrollBar* bar = m_view->verticalScrollBar();
     const auto hint = [this, bar] {
@@ -67,7 +74,7 @@ DiffPanel::DiffPanel()
 
 void DiffPanel::setDiff(const QString& text)
 {
-    m_view->setDiff(Diff::from(text));
+    m_view->setDiff(m_isDiff ? Diff::from(text) : Diff::plain(text));
     const Diff& diff = m_view->diff();
     m_added->setText(tr("%Ln line(s) added", nullptr, diff.added));
     m_added->setTone(diff.added > 0 ? Token::Ok : Token::Muted);

@@ -18,16 +18,18 @@ public:
     explicit RequestFacts(const Approval& request);
 };
 
-/// A diff, under its counts and a warning of what could be missed.
+/// A request's detail: a diff under its counts, or plain text, with a warning of what could be
+/// missed.
 class DiffPanel final : public QWidget {
     Q_OBJECT
 public:
-    DiffPanel();
+    explicit DiffPanel(bool isDiff);
 
     void setDiff(const QString& text);
     [[nodiscard]] DiffView& view() const { return *m_view; }
 
 private:
+    bool m_isDiff;
     Text* m_added;
     Text* m_removed;
     Badge* m_hidden;

@@ -55,6 +55,15 @@ void append(Diff& diff, Kind kind, int number, QStringView raw)
 
 } // namespace
 
+Diff Diff::plain(const QString& text)
+{
+    Diff diff;
+    int number = 0;
+    for (const QStringView raw : QStringView{text}.chopped(text.endsWith('\n') ? 1 : 0).split('\n'))
+        append(diff, Kind::Context, ++number, raw);
+    return diff;
+}
+
 Diff Diff::from(const QString& text)
 {
     static const QRegularExpression hunkStart{R"(^@@ -(\d{1,9})\S* \+(\d{1,9}))"};

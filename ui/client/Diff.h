@@ -34,6 +34,8 @@ struct Diff {
     int hidden = 0;
 
     [[nodiscard]] static Diff from(const QString& text);
+    /// Any other text, such as a request. No line of it counts as added or removed.
+    [[nodiscard]] static Diff plain(const QString& text);
 };
 
 } // namespace cordon::ui

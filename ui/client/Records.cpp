@@ -145,6 +145,9 @@ Approval Approval::from(const QJsonObject& json)
             .action = textOf(json["action"]),
             .target = targetOf(json["resource"]),
             .paths = pathsOf(json),
+            .summary = textOf(json["summary"]),
+            .danger = textOf(json["danger"]),
+            .context = textsOf(json["context"]),
             .reason = sentence(json["reason"].toString()),
             .process = textOf(json["process"]),
             .hasDetail = json["detail"].isNull() || !json["detail"].toString().isEmpty(),
@@ -164,13 +167,15 @@ int Approval::fileCount() const
 
 AuditEvent AuditEvent::from(const QJsonObject& json)
 {
+    const QJsonValue params = json["input_params"];
+    const QStringList words = textsOf(params["argv"]);
     return {.seq = json["seq"].toInteger(),
             .time = timeOf(json["timestamp"]),
             .source = textOf(json["source"]),
             .action = textOf(json["action"]),
             .target = targetOf(json["resource"]),
-            .renamedFrom = textOf(json["input_params"]["from"]),
-            .requested = textOf(json["input_params"]["action"]),
+            .renamedFrom = textOf(params["from"]),
+            .requested = textOf(params["action"]),
             .sandbox = textOf(json["sandbox_info"]["name"]),
             .sandboxId = json["sandbox_info"]["sandbox_id"].toString(),
             .isolation = textOf(json["sandbox_info"]["isolation_level"]),
@@ -179,8 +184,14 @@ AuditEvent AuditEvent::from(const QJsonObject& json)
             .output = sentence(json["result"]["output"].toString()),
             .approvalStatus = textOf(json["approval_status"]),
             .approvalBy = textOf(json["approval_by"]),
-            .process = textOf(json["input_params"]["process"]),
-            .reportedByGuest = json["input_params"]["reported_by"].toString() == "guest",
+            .process = textOf(params["process"]),
+            .summary =
+                words.isEmpty() ? textOf(params["summary"]).remove('*') : commandLineOf(words),
+            .method = textOf(params["method"]),
+            .httpStatus = json["action"] == "http.request" ? params["status"].toInt() : 0,
+            .rule = textOf(params["rule"]),
+            .reportedByGuest = params["reported_by"].toString() == "guest",
+            .enforcedByGuest = params["enforced_by"].toString() == "guest",
             .json = json};
 }
 

@@ -56,6 +56,11 @@ struct Approval {
     QString target;
     /// The target's parts, if it names files.
     QStringList paths;
+    /// Of a sensitive action, what follows "wants to", with its names between double asterisks.
+    QString summary;
+    /// "rewrites", "deletes", "may_rewrite" or empty.
+    QString danger;
+    QStringList context;
     QString reason;
     /// The guest's claim.
     QString process;
@@ -91,7 +96,14 @@ struct AuditEvent {
     QString approvalStatus;
     QString approvalBy;
     QString process;
+    /// A sensitive action in words, or a command's line.
+    QString summary;
+    /// Of a request. The status is 0 if no response came.
+    QString method;
+    int httpStatus = 0;
+    QString rule;
     bool reportedByGuest = false;
+    bool enforcedByGuest = false;
     /// As the engine sent it: not inert.
     QJsonObject json;
 

@@ -59,12 +59,13 @@ Row rowOf(const Sandbox& sandbox)
 Row rowOf(const Approval& approval)
 {
     const RequestWords words = Wording::request(approval);
+    const QStringList sentences{words.warning, approval.reason, approval.context.value(0)};
     return {
         .icon = words.icon,
         .tone = words.tone,
-        .title = words.pattern.arg(approval.sandbox, words.subject),
+        .title = words.question(approval.sandbox),
         .subtitle = dotted({approval.paths.isEmpty() ? QString{} : shortened(approval.target, 500),
-                            approval.reason}),
+                            sentences.join(' ').trimmed()}),
         .status = EngineState::tr("Review…"),
         .note =
             EngineState::tr("Denied automatically at %1").arg(Wording::moment(approval.expiresAt))};
@@ -73,11 +74,13 @@ Row rowOf(const Approval& approval)
 Row rowOf(const ViolationGroup& group)
 {
     const AuditEvent& event = group.latest;
-    const Status kind = Wording::violation(event.violation);
-    const QString origin = event.reportedByGuest ? EngineState::tr("reported by the guest") : "";
+    const Status kind = Wording::violation(event);
+    QString origin = event.reportedByGuest ? EngineState::tr("reported by the guest") : "";
+    if (event.enforcedByGuest)
+        origin = EngineState::tr("enforced by the guest");
     return {.icon = kind.icon,
             .tone = kind.tone,
-            .title = event.target.isEmpty() ? kind.word : shortened(event.target, 500),
+            .title = event.target.isEmpty() ? kind.word : Wording::target(event),
             .titleType = Type::Code,
             .subtitle = dotted({kind.word, origin, event.sandbox}),
             .status = EngineState::tr("%Ln time(s)", nullptr, group.count),
@@ -176,7 +179,7 @@ void EngineState::apply(const AuditEvent& event)
     if (known != nullptr && event.source == "agent") {
         Sandbox sandbox = *known;
         const QString deed = event.violation.isEmpty() ? Wording::action(event.action)
-                                                       : Wording::violation(event.violation).word;
+                                                       : Wording::violation(event).word;
         sandbox.activity = dotted({deed, shortened(event.target, 200)});
         m_sandboxes.put(sandbox);
     }
@@ -194,8 +197,13 @@ void EngineState::count(const AuditEvent& violation)
     if (violation.seq <= m_lastViolation)
         return;
     m_lastViolation = violation.seq;
-    const QString id = QStringList{violation.sandboxId, violation.violation,
-                                   violation.reportedByGuest ? "guest" : "host", violation.target}
+    const QString id = QStringList{violation.sandboxId,
+                                   violation.violation,
+                                   violation.reportedByGuest ? "guest" : "host",
+                                   Wording::violation(violation).word,
+                                   violation.target,
+                                   violation.method,
+                                   violation.summary}
                            .join('\n');
     const ViolationGroup* known = m_violations.find(id);
     m_violations.put({id, violation, known != nullptr ? known->count + 1 : 1}, 0);

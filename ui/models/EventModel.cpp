@@ -10,6 +10,10 @@
 namespace cordon::ui {
 namespace {
 
+/// Bundling may turn a whole page into one row.
+constexpr int minNewRows = 40;
+constexpr int maxPagesAtOnce = 25;
+
 Status cellOf(const AuditEvent& event, int column)
 {
     switch (column) {
@@ -23,11 +27,27 @@ Status cellOf(const AuditEvent& event, int column)
         return source;
     }
     case EventModel::ActionColumn:
-        return {.word = Wording::action(event.action), .tone = Token::Text};
+        return {Wording::action(event.action), Wording::actionIcon(event.action), Token::Text};
     case EventModel::TargetColumn:
         return {.word = Wording::target(event), .tone = Token::Text};
     default:
         return Wording::result(event);
+    }
+}
+
+Status cellOf(const AuditEvent& newest, const Bundle& bundle, int column)
+{
+    switch (bundle.events > 1 ? column : -1) {
+    case EventModel::SandboxColumn:
+        return {.word = bundle.sandboxes.join(", "), .tone = Token::Text};
+    case EventModel::ActionColumn:
+        return {bundle.title(), "globe"};
+    case EventModel::TargetColumn:
+        return {bundle.target()};
+    case EventModel::ResultColumn:
+        return Wording::result({.status = "success"});
+    default:
+        return cellOf(newest, column);
     }
 }
 
@@ -53,20 +73,41 @@ void EventModel::show(const QString& sandbox)
     m_live = true;
     m_hasOlder = false;
     m_arrived.clear();
+    m_overrun = false;
     beginResetModel();
     m_events.clear();
+    m_bundles.clear();
     endResetModel();
-    request(std::nullopt);
+    request(std::nullopt, minNewRows, maxPagesAtOnce);
     emit changed();
 }
 
 void EventModel::loadOlder()
 {
     if (m_hasOlder && !m_loading && !m_events.isEmpty())
-        request(m_events.last().seq);
+        request(m_bundles.last().oldestSeq, rowCount() + minNewRows, maxPagesAtOnce);
 }
 
-void EventModel::request(std::optional<qint64> before)
+void EventModel::setBundling(bool bundling)
+{
+    m_bundling = bundling;
+    show(m_sandbox);
+}
+
+int EventModel::eventCount() const
+{
+    int count = 0;
+    for (const Bundle& bundle : m_bundles)
+        count += bundle.events;
+    return count;
+}
+
+bool EventModel::joins(const Bundle& first, const Bundle& second) const
+{
+    return m_bundling && first.isRoutine && second.isRoutine;
+}
+
+void EventModel::request(std::optional<qint64> before, int wantedRows, int pages)
 {
     const int number = ++m_request;
     m_loading = m_engine.link().isUp();
@@ -77,7 +118,7 @@ void EventModel::request(std::optional<qint64> before)
         query["sandbox"] = m_sandbox;
     if (before)
         query["before"] = *before;
-    m_engine.link().call("audit.list", query, this, [this, number](const Reply& reply) {
+    m_engine.link().call("audit.list", query, this, [=, this](const Reply& reply) {
         if (number != m_request)
             return;
         m_loading = false;
@@ -87,6 +128,9 @@ void EventModel::request(std::optional<qint64> before)
                 page.append(AuditEvent::from(item.toObject()));
             m_hasOlder = reply.result["more"].toBool();
             appendOlder(page);
+            if (m_hasOlder && !page.isEmpty() && pages > 1
+                && rowCount() < std::min(wantedRows, maxRows))
+                return request(page.last().seq, wantedRows, pages - 1);
         } else if (m_engine.link().isUp()) {
             emit failed(reply.error);
         }
@@ -96,10 +140,25 @@ void EventModel::request(std::optional<qint64> before)
 
 void EventModel::appendOlder(const QList<AuditEvent>& page)
 {
-    if (page.isEmpty())
+    QList<AuditEvent> events;
+    QList<Bundle> bundles;
+    for (const AuditEvent& event : page) {
+        const Bundle older = Bundle::of(event);
+        if (QList<Bundle>& rows = bundles.isEmpty() ? m_bundles : bundles;
+            !rows.isEmpty() && joins(rows.last(), older)) {
+            rows.last().absorb(older);
+        } else {
+            events.append(event);
+            bundles.append(older);
+        }
+    }
+    if (rowCount() > 0)
+        emit dataChanged(index(rowCount() - 1, 0), index(rowCount() - 1, ResultColumn));
+    if (events.isEmpty())
         return;
-    beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(page.size()) - 1);
-    m_events.append(page);
+    beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(events.size()) - 1);
+    m_events.append(events);
+    m_bundles.append(bundles);
     endInsertRows();
     if (rowCount() > maxRows) {
         m_live = false;
@@ -115,9 +174,10 @@ void EventModel::queue(const AuditEvent& event)
     if (!m_wanted || !m_live || !matches)
         return;
     m_arrived.append(event);
-    // A whole table of newer events pushes out every row, so dropping these leaves no gap.
-    if (m_arrived.size() > maxRows + 1)
+    if (m_arrived.size() > maxRows) {
         m_arrived.removeFirst();
+        m_overrun = true;
+    }
     if (!m_flush->isActive())
         m_flush->start();
 }
@@ -130,12 +190,13 @@ void EventModel::flush()
     QList<AuditEvent> fresh = std::exchange(m_arrived, {});
     const qint64 newest = m_events.isEmpty() ? -1 : m_events.first().seq;
     fresh.removeIf([newest](const AuditEvent& event) { return event.seq <= newest; });
-    if (!fresh.isEmpty()) {
-        beginInsertRows({}, 0, static_cast<int>(fresh.size()) - 1);
-        for (const AuditEvent& event : fresh)
-            m_events.prepend(event);
-        endInsertRows();
+    // The rows that are left must have no gap.
+    if (std::exchange(m_overrun, false) && fresh.size() == maxRows) {
+        m_hasOlder = true;
+        if (rowCount() > 0)
+            drop(0, rowCount());
     }
+    prependNewer(fresh);
     if (rowCount() > maxRows) {
         m_hasOlder = true;
         drop(maxRows, rowCount() - maxRows);
@@ -143,10 +204,37 @@ void EventModel::flush()
     emit changed();
 }
 
+void EventModel::prependNewer(const QList<AuditEvent>& fresh)
+{
+    QList<AuditEvent> events;
+    QList<Bundle> bundles;
+    for (const AuditEvent& event : fresh) {
+        Bundle newer = Bundle::of(event);
+        if (QList<Bundle>& rows = bundles.isEmpty() ? m_bundles : bundles;
+            !rows.isEmpty() && joins(newer, rows.first())) {
+            newer.absorb(rows.first());
+            rows.first() = newer;
+            (bundles.isEmpty() ? m_events : events).first() = event;
+        } else {
+            events.prepend(event);
+            bundles.prepend(newer);
+        }
+    }
+    if (rowCount() > 0)
+        emit dataChanged(index(0, 0), index(0, ResultColumn));
+    if (events.isEmpty())
+        return;
+    beginInsertRows({}, 0, static_cast<int>(events.size()) - 1);
+    m_events = events + m_events;
+    m_bundles = bundles + m_bundles;
+    endInsertRows();
+}
+
 void EventModel::drop(int first, int count)
 {
     beginRemoveRows({}, first, first + count - 1);
     m_events.remove(first, count);
+    m_bundles.remove(first, count);
     endRemoveRows();
 }
 
@@ -164,7 +252,9 @@ QVariant EventModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    const auto cell = [&] { return cellOf(m_events.at(index.row()), index.column()); };
+    const auto cell = [&] {
+        return cellOf(m_events.at(index.row()), m_bundles.at(index.row()), index.column());
+    };
     switch (role) {
     case Qt::DisplayRole:
         return cell().word;
@@ -175,6 +265,8 @@ QVariant EventModel::data(const QModelIndex& index, int role) const
     case Qt::ForegroundRole:
         return color(cell().tone);
     case Qt::DecorationRole:
+        if (index.column() == ActionColumn)
+            return icon(cell().icon, Token::Muted);
         return index.column() == ResultColumn ? icon(cell().icon, cell().tone) : QVariant{};
     case Qt::FontRole:
         return index.column() == TargetColumn ? fontFor(Type::Code) : QVariant{};

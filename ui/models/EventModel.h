@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/client/Records.h"
+#include "ui/models/Bundle.h"
 
 #include <QAbstractTableModel>
 
@@ -11,7 +11,7 @@ namespace cordon::ui {
 class EngineState;
 
 /// A bounded stretch of the log, newest first. It follows the log until paging back pushes the
-/// newest rows out.
+/// newest rows out. Routine traffic in a row shares one row, unless that is turned off.
 class EventModel final : public QAbstractTableModel {
     Q_OBJECT
 public:
@@ -31,12 +31,16 @@ public:
     /// Shows the newest events of a sandbox, by name or id, or of all if that is empty.
     void show(const QString& sandbox);
     void loadOlder();
+    void setBundling(bool bundling);
 
     [[nodiscard]] const QString& sandbox() const { return m_sandbox; }
     [[nodiscard]] bool isLive() const { return m_live; }
     [[nodiscard]] bool isLoading() const { return m_loading; }
     [[nodiscard]] bool hasOlder() const { return m_hasOlder; }
+    /// Of each row, its newest event, and all that it stands for.
     [[nodiscard]] const QList<AuditEvent>& events() const { return m_events; }
+    [[nodiscard]] const QList<Bundle>& bundles() const { return m_bundles; }
+    [[nodiscard]] int eventCount() const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
@@ -50,7 +54,10 @@ signals:
     void failed(const QString& error);
 
 private:
-    void request(std::optional<qint64> before);
+    /// Goes on until the table has `wantedRows`, for at most `pages` pages.
+    void request(std::optional<qint64> before, int wantedRows, int pages);
+    [[nodiscard]] bool joins(const Bundle& first, const Bundle& second) const;
+    void prependNewer(const QList<AuditEvent>& fresh);
     void appendOlder(const QList<AuditEvent>& page);
     void queue(const AuditEvent& event);
     void flush();
@@ -60,6 +67,7 @@ private:
     QTimer* m_flush;
     QString m_sandbox;
     QList<AuditEvent> m_events;
+    QList<Bundle> m_bundles;
     /// Oldest first. A burst enters the table as one change.
     QList<AuditEvent> m_arrived;
     /// Tells the reply that is awaited from those overtaken.
@@ -67,6 +75,9 @@ private:
     bool m_wanted = false;
     bool m_loading = false;
     bool m_live = true;
+    bool m_bundling = true;
+    /// Some of what arrived was dropped.
+    bool m_overrun = false;
     bool m_hasOlder = false;
 };
 

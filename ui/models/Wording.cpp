@@ -1,6 +1,5 @@
 #include "ui/models/Wording.h"
 
-#include <QHash>
 #include <QLocale>
 
 namespace cordon::ui {
@@ -9,6 +8,11 @@ namespace {
 constexpr int maxNameLength = 80;
 
 } // namespace
+
+QString RequestWords::question(const QString& sandbox) const
+{
+    return pattern.arg(sandbox, isMarked ? QString{subject}.remove("**") : subject);
+}
 
 Status Wording::state(const Sandbox& sandbox)
 {
@@ -52,8 +56,8 @@ Status Wording::isolation(const QString& level)
 Status Wording::violation(const QString& kind)
 {
     if (kind == "egress") {
-        return {tr("Blocked connection"), "globe", Token::Danger,
-                tr("The agent tried to reach a host that is not allowed.")};
+        return {tr("Blocked traffic"), "globe", Token::Danger,
+                tr("The agent tried to reach or send something that is not allowed.")};
     }
     if (kind == "file_write") {
         return {tr("Blocked write"), "file", Token::Danger,
@@ -62,6 +66,10 @@ Status Wording::violation(const QString& kind)
     if (kind == "config_tamper") {
         return {tr("Protected file"), "lock", Token::Danger,
                 tr("The agent tried to change a file that your tools run or obey.")};
+    }
+    if (kind == "command") {
+        return {tr("Blocked command"), "terminal", Token::Danger,
+                tr("The agent tried to run a command that your rules hold back.")};
     }
     if (kind == "protocol") {
         return {tr("Malformed message"), "warning", Token::Danger,
@@ -82,12 +90,28 @@ Status Wording::result(const AuditEvent& event)
     if (event.action == "undo.loss")
         return {tr("Not kept"), "warning", Token::Warning,
                 tr("Cordon could not keep what it needs to undo this.")};
+    if (event.action == "network.uninspected")
+        return {tr("Not inspected"), "warning", Token::Warning,
+                tr("Cordon passed this connection on without reading it.")};
+    if (event.action == "scan.unreadable")
+        return {tr("Not scanned"), "warning", Token::Warning};
+    if (event.action == "scan.finding") {
+        const bool redacted =
+            event.json["input_params"]["handling"].toString().startsWith("redact");
+        if (event.approvalStatus != "approved")
+            return {redacted ? tr("Redacted") : tr("Found"), "warning", Token::Warning};
+    }
+    if (event.action == "model.warning")
+        return {tr("Warning"), "warning", Token::Warning};
     if (event.status == "denied")
         return {tr("Denied"), "blocked", Token::Danger};
     if (event.status == "failed")
         return {tr("Failed"), "warning", Token::Warning};
     if (event.approvalStatus == "approved")
         return {tr("Approved"), "shield-check", Token::Ok};
+    if (event.httpStatus >= 400)
+        return {tr("HTTP %1").arg(event.httpStatus), "warning", Token::Muted,
+                tr("The server answered with an error.")};
     if (event.status == "success")
         return {tr("Done"), "check", Token::Muted};
     return {event.status, "warning", Token::Muted};
@@ -95,10 +119,16 @@ Status Wording::result(const AuditEvent& event)
 
 Status Wording::source(const AuditEvent& event)
 {
+    if (event.enforcedByGuest) {
+        return {tr("Guest report"), "terminal", Token::Muted,
+                tr("Enforced by the guest. Cordon cannot verify it.")};
+    }
     if (event.reportedByGuest) {
         return {tr("Guest report"), "terminal", Token::Muted,
                 tr("Reported by the guest. Cordon cannot verify it.")};
     }
+    if (event.source == "user" && event.approvalBy.startsWith("webhook:"))
+        return {tr("Webhook"), "bell", Token::Accent};
     if (event.source == "user")
         return {tr("You"), "check", Token::Accent};
     if (event.source == "agent")
@@ -106,65 +136,10 @@ Status Wording::source(const AuditEvent& event)
     return {event.source == "system" ? "Cordon" : event.source, "shield", Token::Muted};
 }
 
-QString Wording::action(const QString& action)
-{
-    static const QHash<QString, const char*> names{
-        {"sandbox.create", QT_TRANSLATE_NOOP("Wording", "Create sandbox")},
-        {"sandbox.start", QT_TRANSLATE_NOOP("Wording", "Start sandbox")},
-        {"sandbox.pause", QT_TRANSLATE_NOOP("Wording", "Pause sandbox")},
-        {"sandbox.resume", QT_TRANSLATE_NOOP("Wording", "Resume sandbox")},
-        {"sandbox.stop", QT_TRANSLATE_NOOP("Wording", "Stop sandbox")},
-        {"sandbox.remove", QT_TRANSLATE_NOOP("Wording", "Delete sandbox")},
-        {"sandbox.exec", QT_TRANSLATE_NOOP("Wording", "Open session")},
-        {"sandbox.fail", QT_TRANSLATE_NOOP("Wording", "Sandbox failure")},
-        {"engine.start", QT_TRANSLATE_NOOP("Wording", "Start engine")},
-        {"engine.stop", QT_TRANSLATE_NOOP("Wording", "Stop engine")},
-        {"process.exec", QT_TRANSLATE_NOOP("Wording", "Run")},
-        {"process.exit", QT_TRANSLATE_NOOP("Wording", "Exit")},
-        {"file.write", QT_TRANSLATE_NOOP("Wording", "Write file")},
-        {"file.keep", QT_TRANSLATE_NOOP("Wording", "Keep settings")},
-        {"file.delete", QT_TRANSLATE_NOOP("Wording", "Delete file")},
-        {"file.rename", QT_TRANSLATE_NOOP("Wording", "Rename file")},
-        {"file.mkdir", QT_TRANSLATE_NOOP("Wording", "Create folder")},
-        {"file.link", QT_TRANSLATE_NOOP("Wording", "Create link")},
-        {"file.chmod", QT_TRANSLATE_NOOP("Wording", "Set permissions")},
-        {"file.touch", QT_TRANSLATE_NOOP("Wording", "Set file time")},
-        {"file.read", QT_TRANSLATE_NOOP("Wording", "Read watched file")},
-        {"file.delete_many", QT_TRANSLATE_NOOP("Wording", "Delete many files")},
-        {"file.delete_history", QT_TRANSLATE_NOOP("Wording", "Delete history")},
-        {"mount.grant", QT_TRANSLATE_NOOP("Wording", "Grant folder")},
-        {"mount.revoke", QT_TRANSLATE_NOOP("Wording", "Revoke folder")},
-        {"mount.expire", QT_TRANSLATE_NOOP("Wording", "Mount expired")},
-        {"mount.end", QT_TRANSLATE_NOOP("Wording", "Mount ended")},
-        {"changes.undo", QT_TRANSLATE_NOOP("Wording", "Undo changes")},
-        {"changes.apply", QT_TRANSLATE_NOOP("Wording", "Apply changes")},
-        {"changes.discard", QT_TRANSLATE_NOOP("Wording", "Discard changes")},
-        {"pending.write", QT_TRANSLATE_NOOP("Wording", "Pending write")},
-        {"pending.delete", QT_TRANSLATE_NOOP("Wording", "Pending deletion")},
-        {"pending.rename", QT_TRANSLATE_NOOP("Wording", "Pending rename")},
-        {"pending.mkdir", QT_TRANSLATE_NOOP("Wording", "Pending folder")},
-        {"pending.link", QT_TRANSLATE_NOOP("Wording", "Pending link")},
-        {"pending.chmod", QT_TRANSLATE_NOOP("Wording", "Pending permissions")},
-        {"pending.touch", QT_TRANSLATE_NOOP("Wording", "Pending file time")},
-        {"undo.loss", QT_TRANSLATE_NOOP("Wording", "Save for undo")},
-        {"config.digest", QT_TRANSLATE_NOOP("Wording", "Hash protected files")},
-        {"config.outside_change", QT_TRANSLATE_NOOP("Wording", "Outside change")},
-        {"network.connect", QT_TRANSLATE_NOOP("Wording", "Connect")},
-        {"approval.request", QT_TRANSLATE_NOOP("Wording", "Ask approval")},
-        {"approval.approve", QT_TRANSLATE_NOOP("Wording", "Allow request")},
-        {"approval.deny", QT_TRANSLATE_NOOP("Wording", "Deny request")},
-        {"approval.expire", QT_TRANSLATE_NOOP("Wording", "No answer")},
-        {"approval.refuse", QT_TRANSLATE_NOOP("Wording", "Refuse answer")},
-        {"policy.change", QT_TRANSLATE_NOOP("Wording", "Change policy")},
-        {"image.build", QT_TRANSLATE_NOOP("Wording", "Build image")},
-        {"agent.install", QT_TRANSLATE_NOOP("Wording", "Install agent")},
-        {"guest.protocol", QT_TRANSLATE_NOOP("Wording", "Malformed message")},
-    };
-    return names.contains(action) ? tr(names[action]) : action;
-}
-
 RequestWords Wording::request(const Approval& approval)
 {
+    if (!approval.summary.isEmpty())
+        return sensitiveAction(approval);
     const QString& action = approval.action;
     const QString once = tr("Allow once");
     if (action == "network.connect") {
@@ -224,7 +199,9 @@ RequestWords Wording::request(const Approval& approval)
 
 QString Wording::target(const AuditEvent& event)
 {
-    QString target = shortened(event.target, 500);
+    if (event.action == "http.request")
+        return event.method + ' ' + shortened(event.target, 500);
+    QString target = shortened(event.summary.isEmpty() ? event.target : event.summary, 500);
     if (event.renamedFrom.isEmpty())
         return target;
     const bool sameFolder = event.renamedFrom.section('/', 0, -2) == target.section('/', 0, -2);

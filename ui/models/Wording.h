@@ -30,6 +30,13 @@ struct RequestWords {
     Token tone = Token::Accent;
     /// If not, `pattern` does not say what the action is.
     bool isKnown = true;
+    /// `subject` is a summary, with its own marks of stress.
+    bool isMarked = false;
+    /// What a yes destroys, if that needs saying apart.
+    QString warning;
+
+    /// The sentence as plain text.
+    [[nodiscard]] QString question(const QString& sandbox) const;
 };
 
 /// The API's names in the user's words. A name from a newer engine is shown as it is.
@@ -39,14 +46,20 @@ public:
     [[nodiscard]] static Status state(const Sandbox& sandbox);
     [[nodiscard]] static Status isolation(const QString& level);
     [[nodiscard]] static Status violation(const QString& kind);
+    /// The same, in words that fit what was refused.
+    [[nodiscard]] static Status violation(const AuditEvent& event);
     [[nodiscard]] static Status result(const AuditEvent& event);
     [[nodiscard]] static Status source(const AuditEvent& event);
     [[nodiscard]] static QString action(const QString& action);
+    [[nodiscard]] static QString actionIcon(const QString& action);
     [[nodiscard]] static RequestWords request(const Approval& approval);
     /// An event's target on one line.
     [[nodiscard]] static QString target(const AuditEvent& event);
     /// The time of day, or the date too if that is not today.
     [[nodiscard]] static QString moment(const QDateTime& time);
+
+private:
+    [[nodiscard]] static RequestWords sensitiveAction(const Approval& approval);
 };
 
 } // namespace cordon::ui

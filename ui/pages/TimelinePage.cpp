@@ -21,6 +21,7 @@ TimelinePage::TimelinePage(EngineState& engine)
       m_filter{comboBox()}, m_export{button("export", tr("Export…"))},
       m_clear{button("clearFilter", tr("Clear filter"))},
       m_newest{button("newest", tr("Back to the newest"), "quiet")},
+      m_older{button("older", tr("Show older"), "quiet")},
       m_empty{new EmptyState{"clock", {}, m_clear}},
       m_extent{new Text{{}, Type::Caption, Token::Muted}}
 {
@@ -52,15 +53,22 @@ QLayout* TimelinePage::makeToolbar()
 
     m_filter->setFixedWidth(220);
     m_filter->addItem(tr("All sandboxes"), QString{});
+    QPushButton* every = button("everyRequest", tr("Show each request"), "quiet");
+    every->setCheckable(true);
+    connect(every, &QPushButton::toggled, this, [this, every](bool each) {
+        every->setText(each ? tr("Group requests") : tr("Show each request"));
+        m_events->setBundling(!each);
+    });
+    connect(m_older, &QPushButton::clicked, m_events, &EventModel::loadOlder);
     m_export->setIcon(icon("export"));
-    for (QWidget* control : QWidgetList{m_filter, m_export, m_clear, m_newest})
+    for (QWidget* control : QWidgetList{m_filter, m_export, m_clear, m_newest, m_older, every})
         enableWhileUp(control, m_engine.link());
     connect(m_filter, &QComboBox::currentIndexChanged, this,
             [this] { m_events->show(m_filter->currentData().toString()); });
     connect(m_clear, &QPushButton::clicked, this, [this] { m_filter->setCurrentIndex(0); });
     connect(m_newest, &QPushButton::clicked, this, [this] { m_events->show(m_events->sandbox()); });
     connect(m_export, &QPushButton::clicked, this, &TimelinePage::chooseExportFile);
-    return row(8, {Grow{heading(tr("Timeline"))}, m_filter, m_export});
+    return row(8, {Grow{heading(tr("Timeline"))}, every, m_filter, m_export});
 }
 
 QWidget* TimelinePage::makeContent()
@@ -75,7 +83,7 @@ QWidget* TimelinePage::makeContent()
 
     m_extent->setWordWrap(false);
     m_extent->setMinimumHeight(controlHeight());
-    QBoxLayout* foot = row(8, {Grow{m_extent}, m_newest});
+    QBoxLayout* foot = row(8, {Grow{m_extent}, m_older, m_newest});
     foot->setContentsMargins(12, 0, 0, 0);
     auto* content = new QWidget;
     fill(content, row(16, {Grow{frame("card", column(0, {Grow{m_table}, foot}), 2)}, m_detail}), 0);
@@ -85,19 +93,20 @@ QWidget* TimelinePage::makeContent()
 void TimelinePage::refresh()
 {
     const bool filtered = !m_events->sandbox().isEmpty();
-    const int rows = m_events->rowCount();
+    const int count = m_events->eventCount();
     if (m_events->isLoading())
         m_empty->setText(tr("Loading…"));
     else
         m_empty->setText(filtered ? tr("No results for this filter.") : tr("No events yet."));
     m_clear->setVisible(filtered && !m_events->isLoading());
+    m_older->setVisible(m_events->hasOlder());
     m_newest->setVisible(!m_events->isLive());
     if (!m_events->isLive())
         m_extent->setText(tr("Showing older events. New ones are not added."));
     else if (m_events->hasOlder())
-        m_extent->setText(tr("The latest %Ln event(s). Scroll down for more.", nullptr, rows));
+        m_extent->setText(tr("The latest %Ln event(s)", nullptr, count));
     else
-        m_extent->setText(tr("%Ln event(s)", nullptr, rows));
+        m_extent->setText(tr("%Ln event(s)", nullptr, count));
 }
 
 void TimelinePage::offerSandbox(const QString& name)
@@ -109,9 +118,14 @@ void TimelinePage::offerSandbox(const QString& name)
 void TimelinePage::showSelection()
 {
     const QModelIndexList cells = m_table->selectionModel()->selectedIndexes();
-    if (!cells.isEmpty())
-        m_detail->setEvent(m_events->events().at(cells.first().row()));
-    m_detail->setVisible(!cells.isEmpty());
+    if (cells.isEmpty())
+        return m_detail->hide();
+    const AuditEvent& event = m_events->events().at(cells.first().row());
+    if (const Bundle& bundle = m_events->bundles().at(cells.first().row()); bundle.events > 1)
+        m_detail->setBundle(event, bundle);
+    else
+        m_detail->setEvent(event);
+    m_detail->show();
 }
 
 void TimelinePage::chooseExportFile()

@@ -38,6 +38,7 @@ private:
     QPushButton* m_export;
     QPushButton* m_clear;
     QPushButton* m_newest;
+    QPushButton* m_older;
     EmptyState* m_empty;
     Notice* m_notice = nullptr;
     Text* m_extent;

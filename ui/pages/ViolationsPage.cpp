@@ -20,7 +20,7 @@ ViolationsPage::ViolationsPage(EngineState& engine)
     auto* tallies = new QWidget;
     fill(tallies,
          row(16, {Grow{makeTally("egress")}, Grow{makeTally("file_write")},
-                  Grow{makeTally("config_tamper")}}),
+                  Grow{makeTally("config_tamper")}, Grow{makeTally("command")}}),
          0);
     auto* content = new QWidget;
     fill(content, column(16, {tallies, Grow{split}, older}), 0);
@@ -50,18 +50,16 @@ QWidget* ViolationsPage::makeTally(const QString& kind)
 {
     const Status words = Wording::violation(kind);
     auto* badge = new Badge;
-    auto* count = new Text{{}, Type::Section};
+    auto* count = new Text{{}, Type::Title};
     count->setObjectName(kind);
     count->setWordWrap(false);
-    count->setAlignment(Qt::AlignRight);
     connect(&m_engine, &EngineState::violationsChanged, this, [=, this] {
         const int total = m_engine.violationCount(kind);
         count->setText(QLocale{}.toString(total));
-        badge->setStatus({words.word, words.icon, total > 0 ? words.tone : Token::Muted});
+        badge->setStatus(
+            {words.word, words.icon, total > 0 ? words.tone : Token::Muted, words.explanation});
     });
-    auto* meaning = new Text{words.explanation, Type::Caption, Token::Muted};
-    meaning->setAlignment(Qt::AlignTop);
-    return frame("card", column(4, {row(8, {badge, Grow{count}}), Grow{meaning}}), 16);
+    return frame("card", column(4, {count, badge}), 12);
 }
 
 } // namespace cordon::ui

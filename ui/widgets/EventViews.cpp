@@ -72,7 +72,9 @@ void EventTable::fitColumns()
     const int letter = fontMetrics().averageCharWidth();
     const int top = std::max(0, rowAt(0));
     const int end = std::min(m_model.rowCount(), top + 40);
-    int spare = viewport()->width() - 22 * letter;
+    horizontalHeader()->setStretchLastSection(false);
+    int forTarget = viewport()->width();
+    int spare = forTarget - 26 * letter;
     // In the order of their worth.
     for (const int field :
          {EventModel::ResultColumn, EventModel::ActionColumn, EventModel::TimeColumn,
@@ -84,15 +86,19 @@ void EventTable::fitColumns()
             text = std::max(text, fontMetrics().horizontalAdvance(cell));
         }
         // Columns only grow, so that live rows do not make them jump.
-        const int padding = field == EventModel::ResultColumn ? 48 : 24;
-        const int wanted = std::max(columnWidth(field), std::min(text, 24 * letter) + padding);
         const bool optional =
             field != EventModel::ResultColumn && field != EventModel::ActionColumn;
+        const int padding = optional ? 24 : 48;
+        const int wanted = std::max(columnWidth(field), std::min(text, 24 * letter) + padding);
         const bool redundant = field == EventModel::SandboxColumn && m_scope == Scope::OneSandbox;
         setColumnHidden(field, redundant || (optional && wanted > spare));
         setColumnWidth(field, wanted);
         spare -= wanted;
+        forTarget -= optional ? 0 : wanted;
     }
+    // Beside the detail in a small window, where a few letters of it would say nothing.
+    setColumnHidden(EventModel::TargetColumn, forTarget < 16 * letter);
+    horizontalHeader()->setStretchLastSection(forTarget < 16 * letter);
 }
 
 EventDetail::EventDetail(QWidget* corner)
@@ -126,7 +132,7 @@ void EventDetail::setEvent(const AuditEvent& event)
     if (std::exchange(m_seq, event.seq) == event.seq)
         return;
     const bool blocked = !event.violation.isEmpty();
-    const Status kind = Wording::violation(event.violation);
+    const Status kind = Wording::violation(event);
     const Status source = Wording::source(event);
     m_title->setText(blocked ? kind.word : Wording::action(event.action));
     const Status result = Wording::result(event);
@@ -139,7 +145,12 @@ void EventDetail::setEvent(const AuditEvent& event)
     m_facts->set({
         {tr("Action"), blocked ? Wording::action(event.action) : QString{}},
         {tr("Request"), Wording::action(event.requested)},
-        {tr("Target"), shortened(event.target, 4096), Type::Code},
+        {event.action == "process.exec" ? tr("Command") : tr("In short"),
+         shortened(event.summary, 1000), event.action == "process.exec" ? Type::Code : Type::Body},
+        {tr("Target"), shortened((event.method + ' ' + event.target).trimmed(), 4096), Type::Code},
+        {tr("The server’s status"),
+         event.httpStatus > 0 ? QString::number(event.httpStatus) : QString{}},
+        {tr("Rule"), event.output.contains(event.rule) ? QString{} : event.rule},
         {tr("Former name"), shortened(event.renamedFrom, 4096), Type::Code},
         {event.status == "success" ? tr("Outcome") : tr("Reason"), shortened(event.output, 1000)},
         {tr("Process, as the guest reports it"), shortened(event.process, 1000), Type::Code},
@@ -150,6 +161,28 @@ void EventDetail::setEvent(const AuditEvent& event)
         {tr("Time"),
          QLocale{}.toString(time.date(), QLocale::LongFormat) + ", " + time.toString("HH:mm:ss")},
     });
+    showRecord(event);
+}
+
+void EventDetail::setBundle(const AuditEvent& newest, const Bundle& bundle)
+{
+    m_seq = -1;
+    m_title->setText(bundle.title());
+    m_result->setStatus(Wording::result({.status = "success"}));
+    m_explanation->setText(tr(
+        "%Ln event(s) of traffic that your policy allows. The full record is that of the newest.",
+        nullptr, bundle.events));
+    m_explanation->show();
+    m_origin->hide();
+    m_facts->set(
+        {{tr("Hosts"), bundle.hosts.join(QChar::LineSeparator), Type::Code},
+         {tr("Latest requests"), bundle.requestLines.join(QChar::LineSeparator), Type::Code},
+         {tr("Sandbox"), bundle.sandboxes.join(", ")}});
+    showRecord(newest);
+}
+
+void EventDetail::showRecord(const AuditEvent& event)
+{
     m_record->setPlainText(inertLines(QString::fromUtf8(QJsonDocument{event.json}.toJson())));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/client/Records.h"
+#include "ui/models/Bundle.h"
 
 #include <QCoreApplication>
 #include <QFrame>
@@ -42,8 +42,11 @@ public:
     explicit EventDetail(QWidget* corner = nullptr);
 
     void setEvent(const AuditEvent& event);
+    void setBundle(const AuditEvent& newest, const Bundle& bundle);
 
 private:
+    void showRecord(const AuditEvent& event);
+
     qint64 m_seq = -1;
     Text* m_title;
     Badge* m_result;

@@ -27,7 +27,8 @@ void Text::setTone(Token tone)
     update();
 }
 
-void Text::setStressed(const QString& pattern, const QString& first, const QString& second)
+void Text::setStressed(const QString& pattern, const QString& first, const QString& second,
+                       bool marked)
 {
     QTextCharFormat semibold;
     semibold.setFontWeight(QFont::DemiBold);
@@ -39,9 +40,15 @@ void Text::setStressed(const QString& pattern, const QString& first, const QStri
             whole += pattern[at];
             continue;
         }
-        const QString& value = marker == "%1" ? first : second;
-        m_stress.append({static_cast<int>(whole.size()), static_cast<int>(value.size()), semibold});
-        whole += value;
+        QStringList parts{{}, marker == "%1" ? first : second};
+        if (marked && marker == "%2")
+            parts = second.split("**");
+        for (qsizetype part = 0; part < parts.size(); ++part) {
+            if (part % 2 == 1)
+                m_stress.append({static_cast<int>(whole.size()),
+                                 static_cast<int>(parts[part].size()), semibold});
+            whole += parts[part];
+        }
         ++at;
     }
     setText(whole);

@@ -16,7 +16,9 @@ public:
 
     void setTone(Token tone);
     /// Puts `first` and `second`, in semibold, in the place of %1 and %2.
-    void setStressed(const QString& pattern, const QString& first, const QString& second);
+    /// Of a `second` that is `marked`, only what lies between double asterisks is stressed.
+    void setStressed(const QString& pattern, const QString& first, const QString& second,
+                     bool marked = false);
 
     [[nodiscard]] QSize sizeHint() const override;
     [[nodiscard]] QSize minimumSizeHint() const override;
