@@ -13,7 +13,7 @@
 namespace cordon {
 namespace {
 
-/// About a second, during which the warden does nothing else.
+/// In bytes handled. Meanwhile the warden does nothing else.
 constexpr std::uint64_t maxEffort = 256 << 20;
 constexpr std::uint64_t effortOfCall = 512;
 constexpr std::size_t maxPacks = 128;

@@ -101,6 +101,7 @@ public:
             || (has(accepted, "text/event-stream") && has(accepted, "application/json"))
             || last == "mcp" || streams.contains(m_session)
             || (last.starts_with("message") && has(asciiLower(line.query), "session"));
+        m_isGrpc = type.starts_with("application/grpc");
         const auto count = [&type](std::string_view part) {
             std::size_t found = 0;
             for (std::size_t at = type.find(part); at != std::string::npos;
@@ -123,8 +124,8 @@ public:
             return m_bytes > maxCallBytes ? Need::Nothing : Need::Hold;
         if (json.isNotJson())
             return Need::Nothing;
-        return json.isWhole() || (m_messages.looksForeign() && !m_looksLikeMcp) ? Need::Watch
-                                                                                : Need::Peek;
+        const bool isForeign = (m_isGrpc || m_messages.looksForeign()) && !m_looksLikeMcp;
+        return json.isWhole() || isForeign ? Need::Watch : Need::Peek;
     }
 
     Finding conclude(Body body) override
@@ -170,6 +171,8 @@ private:
     std::string m_session;
     bool m_looksLikeMcp = false;
     bool m_otherCharset = false;
+    /// Its client may wait for the server to speak first.
+    bool m_isGrpc = false;
     McpMessages m_messages;
     std::string m_start;
     std::uint64_t m_bytes = 0;

@@ -1,0 +1,2 @@
+cordon_test(GitPushTest cordon_actions)
+cordon_test(RecognitionTest cordon_actions)
