@@ -101,6 +101,9 @@ Json SettingsFile::parse(std::string_view text) const
 {
     if (text.size() > maxBytes)
         throw Error{ErrorCode::InvalidInput, path + " is larger than 2 MiB"};
+    // Copilot begins its file with lines of comment.
+    while (path.ends_with(".json") && text.starts_with("//"))
+        text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
     Json values = path.ends_with(".toml") ? parseToml(text) : parseJson(text);
     if (!values.is_object())
         throw Error{ErrorCode::InvalidInput, path + " holds no object"};

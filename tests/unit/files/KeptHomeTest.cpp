@@ -213,6 +213,14 @@ private slots:
         QCOMPARE(run.onHost("grep -rl planted . || true"), "");
     }
 
+    void aLoginBelowLinesOfCommentLasts()
+    {
+        Run run{"copilot", "mkdir .copilot"};
+        run.write(".copilot/config.json", "// One.\r\n// Two.\n{\"authTokens\": 1, \"hooks\": 2}");
+        QCOMPARE(run.diff(), "");
+        QCOMPARE(run.kept(".copilot/config.json"), plain(R"({"authTokens": 1})"));
+    }
+
     void tomlKeepsItsValues()
     {
         Run run{"codex", "mkdir .codex; echo 'notify = [\"mine\"]' > .codex/config.toml"};
