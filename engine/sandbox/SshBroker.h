@@ -36,7 +36,7 @@ private:
     SandboxServices& m_services;
     const SandboxRecord& m_record;
     Notify m_notify;
-    /// The user's last answer for each repository.
+    /// The user's last answer for each user name and repository.
     std::map<std::string, Answer> m_grants;
     std::uint64_t m_jobCount = 0;
     std::map<std::string, std::unique_ptr<Job>> m_jobs;

@@ -57,7 +57,7 @@ private:
             return each.second.time + grantLifetime <= systemNow();
         });
         const std::string denial = denialOf(policy().traffic, "ssh.grant");
-        if (const auto earlier = grants.find(m_request.place()); earlier != grants.end()) {
+        if (const auto earlier = grants.find(grantKey()); earlier != grants.end()) {
             noteApproval(earlier->second);
             obey(Answer{earlier->second});
         } else if (denial.empty()) {
@@ -86,7 +86,7 @@ private:
                 // A no for the workspace's own remote stands too, or each fetch would ask again.
                 if (answer.status == ApprovalStatus::Approved
                     || (m_use == KeyUse::AskForHost && !answer.by.empty()))
-                    m_broker.m_grants[m_request.place()] = answer;
+                    m_broker.m_grants[grantKey()] = answer;
                 obey(answer);
             });
     }
@@ -102,6 +102,8 @@ private:
                                  + ", which is not a remote of the workspace",
                              answer);
     }
+
+    [[nodiscard]] std::string grantKey() const { return m_request.user + ' ' + m_request.place(); }
 
     [[nodiscard]] std::string notGranted() const
     {

@@ -5,8 +5,6 @@
 
 #include <arpa/inet.h>
 
-#include <cstring>
-
 namespace cordon {
 
 std::string sshNumber(std::uint32_t number)
@@ -22,7 +20,7 @@ std::string sshString(std::string_view bytes)
 std::uint32_t SshReader::number()
 {
     std::uint32_t number = 0;
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
     return ntohl(number);
 }
 

@@ -1,0 +1,1 @@
+cordon_test(SshRulesTest cordon_ssh cordon_crypto)
