@@ -59,7 +59,8 @@ std::string refusalFor(const std::string& name, const Error& failure)
            + ". Tell the user: " + failure.what() + '.';
 }
 
-void serveValues(SecretStore& store, const SandboxRecord& record, const Call& call)
+/// Throws Forbidden if the warden would use one that its policy does not bind there.
+Bindings wantedBy(const Call& call, const SandboxRecord& record, SecretStore& store)
 {
     const Endpoint endpoint = parseEndpoint(call.params().at("endpoint").get<std::string>());
     const std::set<std::string> used = call.params().at("use");
@@ -80,7 +81,16 @@ void serveValues(SecretStore& store, const SandboxRecord& record, const Call& ca
     if (usable != used.size())
         throw Error{ErrorCode::Forbidden,
                     "the policy does not bind that secret to " + endpoint.text()};
+    std::erase_if(wanted, [&](const SecretBinding& secret) {
+        return store.access().isCutOff(secret.name, runOf(record));
+    });
+    return wanted;
+}
 
+void serveValues(SecretStore& store, const SandboxRecord& record, const Call& call)
+{
+    Bindings wanted = wantedBy(call, record, store);
+    const std::set<std::string> used = call.params().at("use");
     const auto answer = std::make_shared<Json>(Json{{"values", Json::object()}});
     const auto each = [answer, used](const SecretBinding& secret, const SecretValue& value,
                                      const Error* failure) {
@@ -103,10 +113,13 @@ void serveValues(SecretStore& store, const SandboxRecord& record, const Call& ca
                 "Cordon refused the request: the grant for " + grant + " has ended.";
         call.reply(answer->contains("refusal") ? Json{{"refusal", (*answer)["refusal"]}} : *answer);
     };
-    std::erase_if(wanted, [&](const SecretBinding& secret) {
-        return store.access().isCutOff(secret.name, runOf(record));
+    // Stored values come last, so that none waits for a command while the user removes it.
+    Bindings stored = wanted;
+    std::erase_if(stored, [](const SecretBinding& secret) { return !secret.command.empty(); });
+    std::erase_if(wanted, [](const SecretBinding& secret) { return secret.command.empty(); });
+    forEachValue(store, wanted, each, [&store, stored, each, call, finish] {
+        forEachValue(store, stored, each, [call, finish] { call.attempt(finish); });
     });
-    forEachValue(store, wanted, each, [call, finish] { call.attempt(finish); });
 }
 
 } // namespace

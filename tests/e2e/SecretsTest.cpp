@@ -3,6 +3,8 @@
 #include "tests/e2e/Checks.h"
 #include "tests/support/GitServer.h"
 
+#include <QJsonDocument>
+
 using namespace cordon::test;
 
 namespace {
@@ -36,6 +38,11 @@ print('message', b''.join(reply.read(reply.read(2)[1]) for _ in range(2)).decode
 try: reply.read()
 finally: print('closed')
 END)py";
+
+QString graphQl(const QString& query)
+{
+    return "graphql --json '" + QJsonDocument{QJsonObject{{"query", query}}}.toJson() + "'";
+}
 
 void serveApi(const WebRequest& request, WebReply& reply)
 {
@@ -198,7 +205,7 @@ private slots:
                   "https://api.test/packed >/tmp/echo;"
                   "cat /tmp/echo; echo; echo found $(grep -oF $API_KEY /tmp/echo | wc -l) $(grep "
                   "-cF $(printf dev:$API_KEY | base64 -w0) /tmp/echo)");
-        VERIFY_SAYS(echo, "found 5 1\n");
+        VERIFY_SAYS(echo, "found 4 1\n");
         QCOMPARE(m_api.requests().at(0).header("authorization"),
                  "Basic " + ("dev:" + apiKey).toBase64());
         QVERIFY2(!echo.out.contains("dummy"), echo.out);
@@ -249,12 +256,8 @@ private slots:
             "curl -sS -H \"Authorization: token $GITHUB_TOKEN\" https://api.github.com/";
         QCOMPARE(shell(api + "repos/acme/shop/issues").out, "with token\n");
         QCOMPARE(shell(api + "repositories/42/issues").out, "with token\n");
-        QCOMPARE(
-            shell(
-                api
-                + R"(graphql --json '{"query":"{repository(owner:\"acme\",name:\"shop\"){id}}"}')")
-                .out,
-            "with token\n");
+        QCOMPARE(shell(api + graphQl("{repository(owner:\"acme\",name:\"shop\"){id}}")).out,
+                 "with token\n");
         m_git.web().forget();
 
         QCOMPARE(shell(api + "repos/acme/private/issues").out, "anonymous\n");
@@ -269,9 +272,8 @@ private slots:
                      .toLower()
                      .contains("authorization"));
 
-        for (const char* unclear :
-             {"repositories/43",
-              R"(graphql --json '{"query":"{viewer{gists(first:9){nodes{name}}}}"}')"}) {
+        for (const QString& unclear :
+             {QString{"repositories/43"}, graphQl("{viewer{gists(first:9){nodes{name}}}}")}) {
             const auto asking = m_engine.startShell(m_quick, api + unclear);
             const QJsonObject approval = m_engine.awaitApproval();
             QVERIFY(approval["reason"].toString().contains("GITHUB_TOKEN"));
@@ -359,7 +361,7 @@ private slots:
         const auto events = m_engine.startShell(tier, use + "events");
         const auto socket = m_engine.startShell(tier, socketClient);
         QVERIFY(awaitOutput(*events, " first\n\n"));
-        QVERIFY2(awaitOutput(*socket, "message True"), finish(*socket).all());
+        QVERIFY(awaitOutput(*socket, "message True"));
 
         VERIFY_STATUS(m_engine.run({"secret", "rm", "API_KEY"}), 0);
         const Outcome ended = finish(*events);

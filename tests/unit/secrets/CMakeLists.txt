@@ -1,3 +1,4 @@
 cordon_test(MaskingTest cordon_placeholders)
 cordon_test(SecretRulesTest cordon_placeholders cordon_secrets)
 cordon_test(SecretStoreTest cordon_secrets)
+cordon_test(SecretCallsTest cordon_sandbox)
