@@ -48,6 +48,8 @@ private slots:
             engine.start(QStringList{"run", "--name", "shop", "--policy", policy, "--tier",
                                      qEnvironmentVariable("CORDON_TEST_TIER", "microvm")}
                          + ScriptedModel::command(agent));
+        run->closeWriteChannel();
+        QVERIFY(waitUntil([&] { return run->state() == QProcess::NotRunning; }, 3 * patienceMs));
         const Outcome ended = finish(*run);
         const QByteArray story = ended.all() + '\n' + model.web().lines().join('\n');
         QVERIFY2(ended.status == 0 && ended.out.contains("The task is done."), story);
