@@ -159,17 +159,6 @@ struct Reading {
     }
 };
 
-/// With "%2F" as a slash and without ";…", as some servers read it.
-Parts widened(const Parts& parts)
-{
-    Parts wide;
-    for (const std::string& piece : split(join(parts, "/"), '/')) {
-        if (!piece.starts_with(';'))
-            wide.push_back(piece.substr(0, piece.find(';')));
-    }
-    return wide;
-}
-
 /// Puts in each "{name}", and emphasises each "[…]".
 std::string filled(std::string_view text, const Words& names)
 {

@@ -1,8 +1,10 @@
 #include "engine/inspect/RequestRules.h"
 
 #include "engine/base/Text.h"
+#include "engine/inspect/OtherMethods.h"
 #include "engine/policy/TrafficDecision.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace cordon {
@@ -55,37 +57,13 @@ public:
     }
 
 private:
-    /// Many servers let a header or the query name another method than the request's own.
     [[nodiscard]] RequestDecision strictestFor(const Request& request,
                                                const RequestLine& line) const
     {
-        RequestDecision strictest = decideRequest(m_policy, line);
-        const auto consider = [&](std::string_view method) {
-            RequestDecision other = decideRequest(
-                m_policy, RequestLine::read(line.endpoint, trimmed(method), line.path));
-            if (other.verdict < strictest.verdict)
-                strictest = std::move(other);
-        };
-        std::size_t overrides = 0;
-        const auto count = [&overrides] {
-            if (++overrides > 4)
-                throw Error{ErrorCode::InvalidInput, "it names too many methods"};
-        };
-        for (const Header& header : request.headers) {
-            if (header.is("x-http-method-override") || header.is("x-http-method")
-                || header.is("x-method-override")) {
-                count();
-                consider(header.value);
-            }
-        }
-        for (const std::string& pair : split(line.query, '&')) {
-            constexpr std::string_view key = "_method=";
-            if (const std::string decoded = percentDecoded(pair); decoded.starts_with(key)) {
-                count();
-                consider(decoded.substr(key.size()));
-            }
-        }
-        return strictest;
+        std::vector<RequestDecision> decisions;
+        for (const RequestLine& each : withOtherMethods(request, line))
+            decisions.push_back(decideRequest(m_policy, each));
+        return std::move(*std::ranges::min_element(decisions, {}, &Decision::verdict));
     }
 
     const Policy& m_policy;

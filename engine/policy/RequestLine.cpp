@@ -21,19 +21,6 @@ std::string asciiUpper(std::string_view text)
     return upper;
 }
 
-/// As the most forgiving server reads them.
-Parts widened(const Parts& parts)
-{
-    Parts wide;
-    for (const std::string& part : parts) {
-        for (const std::string& piece : split(asciiLower(part), '/')) {
-            if (!piece.starts_with(';'))
-                wide.push_back(piece.substr(0, piece.find(';')));
-        }
-    }
-    return wide;
-}
-
 Parts partsOf(std::string_view path)
 {
     Parts parts;
@@ -97,6 +84,18 @@ std::vector<std::string> methodsIn(std::string_view list)
 }
 
 } // namespace
+
+Parts widened(const Parts& parts)
+{
+    Parts wide;
+    for (const std::string& part : parts) {
+        for (const std::string& piece : split(part, '/')) {
+            if (!piece.starts_with(';'))
+                wide.push_back(piece.substr(0, piece.find(';')));
+        }
+    }
+    return wide;
+}
 
 bool matchesWildcards(std::string_view pattern, std::string_view text)
 {
@@ -177,7 +176,7 @@ bool RequestPattern::covers(const RequestLine& line, Reading reading) const
         return list;
     };
     return matchesParts(lowered(parts), lowered(line.parts))
-           || matchesParts(widened(parts), widened(line.parts));
+           || matchesParts(lowered(widened(parts)), lowered(widened(line.parts)));
 }
 
 std::string RequestPattern::text() const

@@ -27,6 +27,9 @@ struct RequestLine {
     [[nodiscard]] std::string place() const;
 };
 
+/// A path's parts as the most forgiving server reads them: "%2F" as a slash, and without ";…".
+[[nodiscard]] std::vector<std::string> widened(const std::vector<std::string>& parts);
+
 /// "%2F" as "/". What is no escape stays as it is.
 [[nodiscard]] std::string percentDecoded(std::string_view text);
 

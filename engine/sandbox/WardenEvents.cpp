@@ -12,12 +12,26 @@ namespace {
 /// Each start of a sandbox has a warden that counts its records from one.
 constexpr int recordNumberBits = 40;
 
-/// How the actions of the engine and the user begin.
-constexpr std::array reservedActions{
-    "agent.",   "approval.",       "audit.",     "engine.",      "image.",        "mount.",
-    "pending.", "network.connect", "policy.",    "port.",        "changes.",      "config.",
-    "rule.",    "sandbox.",        "secret.set", "secret.grant", "secret.remove", "secret.revoke",
-    "ssh.git",  "ssh.grant",       "ssh.login",  "undo.",        "webhook."};
+/// How the actions begin that a guest can cause.
+constexpr std::array guestsActions{"custom.",
+                                   "file.",
+                                   "git.",
+                                   "github.",
+                                   "gitlab.",
+                                   "guest.",
+                                   "http.",
+                                   "kubernetes.",
+                                   "mcp.call",
+                                   "model.",
+                                   "network.limit",
+                                   "network.refuse",
+                                   "network.uninspected",
+                                   "package.",
+                                   "process.",
+                                   "scan.",
+                                   "secret.ask",
+                                   "secret.withhold",
+                                   "ssh.refuse"};
 
 Violation violationNamed(const std::string& name)
 {
@@ -37,8 +51,8 @@ bool isWardensAction(const std::string& action)
     return action.size() <= 100 && action.find('.') != std::string::npos
            && action.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-")
                   == std::string::npos
-           && std::ranges::none_of(
-               reservedActions, [&action](const char* start) { return action.starts_with(start); });
+           && std::ranges::any_of(
+               guestsActions, [&action](const char* start) { return action.starts_with(start); });
 }
 
 Event eventFrom(const Json& reported, const SandboxRecord& record)
