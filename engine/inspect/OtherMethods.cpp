@@ -9,7 +9,6 @@ namespace cordon {
 namespace {
 
 constexpr std::size_t maxLines = 8;
-constexpr std::size_t maxFieldBytes = 100;
 
 } // namespace
 

@@ -15,7 +15,9 @@ namespace cordon {
 /// Adds the first line with this method, unless that is there. Throws as above.
 void addMethod(std::vector<RequestLine>& lines, std::string_view method);
 
-/// The starts of a field's values, in a query or in either kind of form.
+constexpr std::size_t maxFieldBytes = 100;
+
+/// That much of each of a field's values, in a query or in either kind of form.
 [[nodiscard]] std::vector<std::string> fieldsNamed(std::string_view name, std::string_view form);
 
 } // namespace cordon

@@ -29,7 +29,6 @@ constexpr std::array guestsActions{"custom.",
                                    "package.",
                                    "process.",
                                    "scan.",
-                                   "secret.ask",
                                    "secret.withhold",
                                    "ssh.refuse"};
 
