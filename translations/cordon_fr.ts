@@ -874,6 +874,10 @@
         <source>This deletes something outside the sandbox. Cordon cannot undo it.</source>
         <translation>Cela supprime quelque chose hors du bac à sable. Cordon ne peut pas l’annuler.</translation>
     </message>
+    <message>
+        <source>Start MCP server</source>
+        <translation>Lancer un serveur MCP</translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::ActivityChart</name>

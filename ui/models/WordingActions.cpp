@@ -84,6 +84,7 @@ const QHash<QString, const char*> names{
     {"kubernetes.write", QT_TRANSLATE_NOOP("Wording", "Change cluster")},
     {"kubernetes.exec", QT_TRANSLATE_NOOP("Wording", "Enter cluster")},
     {"mcp.call", QT_TRANSLATE_NOOP("Wording", "Call MCP tool")},
+    {"mcp.start", QT_TRANSLATE_NOOP("Wording", "Start MCP server")},
     {"secret.set", QT_TRANSLATE_NOOP("Wording", "Store secret")},
     {"secret.remove", QT_TRANSLATE_NOOP("Wording", "Remove secret")},
     {"secret.grant", QT_TRANSLATE_NOOP("Wording", "Grant secret")},
