@@ -39,7 +39,7 @@ void KnownValues::addValue(const HeldSecret& secret, const std::string& value)
     add(m_latest[secret.name()], value, [&] { return masksFor(value, secret.placeholder); });
 }
 
-void KnownValues::addBasic(Mask credentials)
+void KnownValues::addBasic(const Mask& credentials)
 {
     add(m_latest[{}], credentials.hidden, [&] { return Masks{credentials}; });
 }

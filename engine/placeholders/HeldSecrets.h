@@ -38,7 +38,7 @@ public:
     static constexpr std::size_t maxOfEach = 8;
 
     void addValue(const HeldSecret& secret, const std::string& value);
-    void addBasic(Mask credentials);
+    void addBasic(const Mask& credentials);
     /// It also hides what is added later.
     [[nodiscard]] Masker masker() const { return Masker{m_masks}; }
 

@@ -92,6 +92,7 @@ Masks masksFor(const std::string& value, const std::string& placeholder)
     addJsonForms(forms, value);
     addBase64Forms(forms, value);
     Masks masks;
+    masks.reserve(forms.size());
     for (const std::string& form : forms)
         masks.push_back({form, placeholder});
     return masks;
@@ -119,6 +120,7 @@ std::string_view Masker::take(std::string_view bytes, bool isLast)
     const Masks& masks = *m_masks;
     // Each is searched anew only once it has been passed, so the time stays linear.
     std::vector<std::size_t> next;
+    next.reserve(masks.size());
     for (const Mask& mask : masks)
         next.push_back(find(bytes, mask.hidden, 0));
 

@@ -229,7 +229,8 @@ private:
 
     /// Adds "unconfirmed": the sandboxes that did not say in time that they had ended what was
     /// open.
-    void replyOnceTold(const Call& call, Json result, const Records& records, const Json& change)
+    void replyOnceTold(const Call& call, const Json& result, const Records& records,
+                       const Json& change)
     {
         const auto timer = m_timers.emplace(m_timers.end(), m_services.loop);
         const auto waiting =

@@ -68,14 +68,9 @@ public:
         // Whoever asks from now on queues behind the change.
         std::erase_if(readings, [&](const auto& each) { return each.first.first == name; });
         const auto remark = std::make_shared<std::string>();
-        keeper.run([remark, job = std::move(job)] { *remark = job(); },
-                   [this, name, remark, done = std::move(done)](const Error* failure) {
-                       if (failure == nullptr) {
-                           for (const auto& listener : listeners)
-                               listener(name);
-                       }
-                       done(*remark, failure);
-                   });
+        keeper.run(
+            [remark, job = std::move(job)] { *remark = job(); },
+            [remark, done = std::move(done)](const Error* failure) { done(*remark, failure); });
     }
 
     Loop& loop;
@@ -83,7 +78,6 @@ public:
     Vault vault;
     SecretAccess access;
     std::map<Source, std::shared_ptr<Reading>> readings;
-    std::vector<std::function<void(const std::string&)>> listeners;
     std::atomic<bool> stopping = false;
     /// One thread, so that readings and changes keep their order.
     Worker keeper{loop, 1};
@@ -149,11 +143,6 @@ void SecretStore::remove(const std::string& name, Changed done)
 {
     m_state->change(
         name, [&vault = m_state->vault, name] { return vault.erase(name); }, std::move(done));
-}
-
-void SecretStore::onChanged(std::function<void(const std::string&)> listener)
-{
-    m_state->listeners.push_back(std::move(listener));
 }
 
 SecretAccess& SecretStore::access()

@@ -46,8 +46,6 @@ public:
     void set(const std::string& name, SecretValue value, Changed done);
     /// Also forgets what commands gave for the name. One that is not stored is no failure.
     void remove(const std::string& name, Changed done);
-    /// Runs after each set() and remove(), before its `done`.
-    void onChanged(std::function<void(const std::string& name)> listener);
 
     [[nodiscard]] SecretAccess& access();
 
