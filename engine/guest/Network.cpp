@@ -22,6 +22,8 @@ namespace {
 // Below 1024, so that no connection of the agent's can have it as its own port.
 constexpr std::uint16_t listenerPort = 1;
 constexpr int tunnelMtu = 65000;
+/// Of virtio_net_hdr, whose header file is not C++. Its first bit says that the sum is unfinished.
+constexpr std::size_t offloadHeaderBytes = 10;
 constexpr std::size_t maxCallers = 4096;
 
 sockaddr socketAddress(std::uint32_t address, std::uint16_t port = 0)
@@ -49,8 +51,10 @@ Fd openTunnel()
     };
     Fd tunnel = openFile("/dev/net/tun", O_RDWR);
     ifreq request = requestFor("cordon0");
-    request.ifr_flags = IFF_TUN | IFF_NO_PI;
+    request.ifr_flags = IFF_TUN | IFF_NO_PI | IFF_VNET_HDR;
     checked(ioctl(tunnel.get(), TUNSETIFF, &request), "create the guest's network device");
+    // Packets come straight back, so nobody need compute their checksums.
+    checked(ioctl(tunnel.get(), TUNSETOFFLOAD, TUN_F_CSUM), "set up the guest's network device");
     request.ifr_mtu = tunnelMtu;
     configure(SIOCSIFMTU, &request);
     request.ifr_addr = socketAddress(ownAddress);
@@ -105,7 +109,7 @@ Network::Network(Loop& loop, Mux& link)
       m_dnsWatch{loop, m_dns.get()},
       m_listener{loop, serve(SOCK_STREAM, ownAddress, listenerPort),
                  [this](Fd connection) { reflect(std::move(connection)); }},
-      m_reflector{listenerPort}, m_packet(tunnelMtu)
+      m_reflector{listenerPort}, m_packet(offloadHeaderBytes + tunnelMtu)
 {
     answerQuery();
     reflectPackets();
@@ -149,10 +153,11 @@ void Network::reflectPackets()
     constexpr int packetsPerTurn = 32;
     for (int turn = 0; turn < packetsPerTurn; ++turn) {
         const ssize_t count = read(m_tunnel.get(), m_packet.data(), m_packet.size());
-        if (count <= 0)
+        if (count <= ssize_t{offloadHeaderBytes})
             break;
         const std::span packet{m_packet.data(), static_cast<std::size_t>(count)};
-        if (m_reflector.reflect(packet) && write(m_tunnel.get(), packet.data(), packet.size()) < 0)
+        if (m_reflector.reflect(packet.subspan(offloadHeaderBytes), (packet[0] & 1) == 0)
+            && write(m_tunnel.get(), packet.data(), packet.size()) < 0)
             break;
     }
     m_tunnelWatch.whenReadable([this] { reflectPackets(); });

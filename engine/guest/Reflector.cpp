@@ -21,7 +21,7 @@ void rewrite(std::uint16_t& field, std::uint16_t value, std::uint16_t& checksum)
 
 } // namespace
 
-bool Reflector::reflect(std::span<char> packet)
+bool Reflector::reflect(std::span<char> packet, bool summed)
 {
     iphdr ip{};
     tcphdr tcp{};
@@ -33,6 +33,7 @@ bool Reflector::reflect(std::span<char> packet)
         return false;
     std::memcpy(&tcp, &packet[tcpStart], sizeof tcp);
 
+    const std::uint16_t addressesSum = tcp.check;
     if (ntohs(tcp.source) == m_listenerPort) {
         const auto slot = m_slots.find(ntohs(tcp.dest));
         if (slot == m_slots.end())
@@ -44,6 +45,8 @@ bool Reflector::reflect(std::span<char> packet)
                 tcp.check);
         rewrite(tcp.dest, m_listenerPort, tcp.check);
     }
+    if (!summed)
+        tcp.check = addressesSum;
     std::swap(ip.saddr, ip.daddr); // Changes neither checksum.
     std::memcpy(packet.data(), &ip, sizeof ip);
     std::memcpy(&packet[tcpStart], &tcp, sizeof tcp);

@@ -21,8 +21,9 @@ public:
 
     explicit Reflector(std::uint16_t listenerPort) : m_listenerPort{listenerPort} {}
 
-    /// Rewrites an IPv4 packet in place. False if it is to be dropped.
-    [[nodiscard]] bool reflect(std::span<char> packet);
+    /// Rewrites an IPv4 packet in place. False if it is to be dropped. Unless it is `summed`, its
+    /// checksum covers only the addresses, as the kernel leaves it for a device to finish.
+    [[nodiscard]] bool reflect(std::span<char> packet, bool summed = true);
 
     /// The flow behind an accepted connection. Its port is not reused until release().
     [[nodiscard]] std::optional<Flow> claim(std::uint16_t flowPort);

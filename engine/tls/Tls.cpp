@@ -16,6 +16,13 @@ Context makeContext(const SSL_METHOD* method)
     require(context && SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION) == 1,
             "set up TLS");
     SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
+    // The fastest first, as browsers have it.
+    SSL_CTX_set_options(context.get(), SSL_OP_CIPHER_SERVER_PREFERENCE);
+    require(SSL_CTX_set_ciphersuites(
+                context.get(),
+                "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256")
+                == 1,
+            "set up TLS");
     SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context.get(), 0);
     return context;

@@ -50,6 +50,15 @@ struct Channel::State {
 
     [[nodiscard]] std::size_t queued() const { return outbox.size() - outboxStart; }
 
+    [[nodiscard]] bool isWanted() const { return handlers && reading; }
+
+    void take(std::string_view bytes)
+    {
+        creditOwed += bytes.size();
+        if (const auto kept = handlers; kept && kept->onData && !bytes.empty())
+            kept->onData(bytes);
+    }
+
     void fire(Callback Pipe::Handlers::* handler) const
     {
         if (const auto kept = handlers; kept && (*kept).*handler)
@@ -231,7 +240,10 @@ void Mux::handleForChannel(Frame type, const StatePointer& channel, std::string_
         require(!channel->peerEnded && !channel->peerClosed, "data follows a channel's end");
         require(payload.size() <= channel->peerCredit, "a channel's window is exceeded");
         channel->peerCredit -= payload.size();
-        channel->inbox += payload;
+        if (channel->inbox.empty() && channel->isWanted())
+            channel->take(payload);
+        else
+            channel->inbox += payload;
     } else if (type == Frame::End) {
         channel->peerEnded = true;
     } else {
@@ -256,21 +268,16 @@ void Mux::confirm(std::uint32_t sequence)
 
 void Mux::deliver(const StatePointer& channel)
 {
-    const auto wanted = [&] { return channel->handlers && channel->reading; };
-    if (channel->dropped || (wanted() && !channel->inbox.empty())) {
-        const std::string bytes = std::exchange(channel->inbox, {});
-        channel->creditOwed += bytes.size();
-        if (const auto handlers = channel->handlers; handlers && handlers->onData)
-            handlers->onData(bytes);
-    }
+    if (channel->dropped || (channel->isWanted() && !channel->inbox.empty()))
+        channel->take(std::exchange(channel->inbox, {}));
     if (channel->creditOwed >= confirmEveryBytes && !channel->peerClosed) {
         channel->peerCredit += channel->creditOwed;
         const auto owed = static_cast<std::uint32_t>(std::exchange(channel->creditOwed, 0));
         send(Frame::Credit, channel->id, encodeNumber(owed));
     }
-    if (wanted() && channel->peerEnded && !std::exchange(channel->endDelivered, true))
+    if (channel->isWanted() && channel->peerEnded && !std::exchange(channel->endDelivered, true))
         channel->fire(&Channel::Handlers::onEnd);
-    if (wanted() && channel->peerClosed && !std::exchange(channel->closeDelivered, true))
+    if (channel->isWanted() && channel->peerClosed && !std::exchange(channel->closeDelivered, true))
         channel->fire(&Channel::Handlers::onClosed);
 }
 
