@@ -6,9 +6,8 @@
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/network/Acquaintance.h"
-#include "engine/network/Dial.h"
+#include "engine/network/Approach.h"
 #include "engine/network/RuleEvents.h"
-#include "engine/network/Tunnel.h"
 #include "engine/policy/Decision.h"
 
 #include <deque>
@@ -217,36 +216,23 @@ private:
         m_state.log.append(std::move(event), [] {});
     }
 
-    [[nodiscard]] const Endpoint& nextHop() const
-    {
-        return m_proxy != nullptr ? m_proxy->endpoint : m_decision.target;
-    }
-
     void resolve()
     {
         if (!m_state.log.writable())
             throw Error{ErrorCode::Storage, "the audit log cannot be written"};
         m_proxy = m_decision.routed ? nullptr : proxyFor(m_request.policy->traffic, m_endpoint);
-        const std::string& name = nextHop().host;
-        if (const auto address = IpAddress::parse(name)) {
-            dial({*address});
-            return;
-        }
-        const auto found = std::make_shared<std::vector<IpAddress>>();
-        m_timer.start(m_state.internet.resolveTimeout,
-                      [this] { fail("the name's lookup took too long"); });
-        m_state.resolver.run(
-            [found, name, wanted = m_lifetime.token(), &internet = m_state.internet] {
-                if (!wanted.expired())
-                    *found = internet.resolve(name);
-            },
-            step([this, found](const Error* failure) {
-                m_timer.cancel();
-                if (failure)
-                    fail("the name was not found (" + std::string{failure->what()} + ')');
-                else
-                    dial(*found);
-            }));
+        const auto done = [this](Dial::Outcome outcome) {
+            m_address = outcome.address;
+            if (outcome.socket)
+                finish(ResultStatus::Success, {}, std::move(outcome.socket));
+            else
+                fail(outcome.failure);
+        };
+        m_approach.emplace(
+            m_state.loop, m_state.resolver, m_state.internet,
+            Approach::Way{m_decision.target, m_proxy, m_state.internet.proxyPassword},
+            Approach::Handlers{step([this](const auto& addresses) { dial(addresses); }),
+                               step(done)});
     }
 
     void dial(const std::vector<IpAddress>& addresses)
@@ -262,8 +248,7 @@ private:
             refuse("it leads to a port on which Cordon itself listens",
                    "No policy can allow that.");
         } else {
-            m_dial.emplace(m_state.loop, m_state.internet, addresses, nextHop().port,
-                           step([this](Dial::Outcome outcome) { onDialled(std::move(outcome)); }));
+            m_approach->dial(addresses);
         }
     }
 
@@ -276,41 +261,14 @@ private:
     [[nodiscard]] bool leadsToCordon(const std::vector<IpAddress>& addresses,
                                      const std::vector<IpAddress>& own) const
     {
-        const auto [first, last] = m_state.reservedPorts.equal_range(nextHop().port);
+        const auto [first, last] =
+            m_state.reservedPorts.equal_range(m_approach->way().nextHop().port);
         return std::any_of(first, last, [](const auto& entry) { return !entry.second.expired(); })
                && std::ranges::any_of(addresses, [&own](const IpAddress& address) {
                       const std::string text = address.text();
                       return text.starts_with("127.") || text.starts_with("0.") || text == "::1"
                              || text == "::" || std::ranges::count(own, address) > 0;
                   });
-    }
-
-    void onDialled(Dial::Outcome outcome)
-    {
-        m_address = outcome.address;
-        if (!outcome.socket) {
-            fail(outcome.failure);
-        } else if (m_proxy == nullptr) {
-            finish(ResultStatus::Success, {}, std::move(outcome.socket));
-        } else if (m_proxy->passwordSecret.empty()) {
-            tunnel(std::move(outcome.socket), {});
-        } else {
-            m_state.internet.proxyPassword(
-                m_proxy->passwordSecret,
-                step([this, socket = std::make_shared<Fd>(std::move(outcome.socket))](
-                         std::string_view password, const std::string& failure) {
-                    failure.empty() ? tunnel(std::move(*socket), password) : fail(failure);
-                }));
-        }
-    }
-
-    void tunnel(Fd proxy, std::string_view password)
-    {
-        m_tunnel.emplace(m_state.loop, std::move(proxy), m_endpoint, m_proxy->user, password,
-                         step([this](Fd socket, const std::string& failure) {
-                             socket ? finish(ResultStatus::Success, {}, std::move(socket))
-                                    : fail(failure);
-                         }));
     }
 
     void refuseByPolicy()
@@ -379,8 +337,7 @@ private:
     std::string m_address;
     Timer m_timer;
     const Proxy* m_proxy = nullptr;
-    std::optional<Dial> m_dial;
-    std::optional<Tunnel> m_tunnel;
+    std::optional<Approach> m_approach;
     Lifetime m_lifetime;
 };
 

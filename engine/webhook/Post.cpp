@@ -36,49 +36,26 @@ Request requestFor(const Post::Letter& letter)
 
 Post::Post(Loop& loop, Worker& resolver, const Internet& internet, const Policy& policy,
            Letter letter, Done done)
-    : m_loop{loop}, m_internet{internet}, m_policy{policy}, m_letter{std::move(letter)},
-      m_done{std::move(done)}, m_timer{loop}
+    : m_loop{loop}, m_policy{policy}, m_letter{std::move(letter)}, m_done{std::move(done)},
+      m_timer{loop}
 {
     m_letter.url = checkedUrl(m_letter.url);
-    m_nextHop = m_endpoint = parseTarget(m_letter.url);
+    m_endpoint = parseTarget(m_letter.url);
+    Approach::Way way{m_endpoint, nullptr, [this](const std::string&, const auto& use) {
+                          use(m_letter.proxyPassword, "");
+                      }};
     const auto route = std::ranges::find(policy.network.routes, m_endpoint, &Route::from);
     if (route != policy.network.routes.end())
-        m_nextHop = route->to;
-    else if (m_proxy = proxyFor(policy.traffic, m_endpoint); m_proxy != nullptr)
-        m_nextHop = m_proxy->endpoint;
+        way.target = route->to;
+    else
+        way.proxy = proxyFor(policy.traffic, m_endpoint);
 
     m_timer.start(patience, [this] { finish({.failure = "the server did not answer in time"}); });
-    const auto found = std::make_shared<std::vector<IpAddress>>();
-    resolver.run(
-        [found, name = m_nextHop.host, wanted = m_lifetime.token(), resolve = internet.resolve] {
-            if (!wanted.expired())
-                *found = resolve(name);
-        },
-        m_lifetime.guard([this, found](const Error* failure) {
-            if (failure != nullptr)
-                finish(
-                    {.failure = "the name was not found (" + std::string{failure->what()} + ')'});
-            else
-                dial(*found);
-        }));
-}
-
-void Post::dial(const std::vector<IpAddress>& addresses)
-{
-    m_dial.emplace(m_loop, m_internet, addresses, m_nextHop.port, [this](Dial::Outcome outcome) {
-        onDialled(std::move(outcome.socket), outcome.failure);
-    });
-}
-
-void Post::onDialled(Fd socket, const std::string& failure)
-{
-    if (!socket || m_proxy == nullptr) {
-        secure(std::move(socket), failure);
-        return;
-    }
-    m_tunnel.emplace(
-        m_loop, std::move(socket), m_endpoint, m_proxy->user, m_letter.proxyPassword,
-        [this](Fd through, const std::string& why) { secure(std::move(through), why); });
+    m_approach.emplace(
+        loop, resolver, internet, std::move(way),
+        Approach::Handlers{
+            [this](const auto& addresses) { m_approach->dial(addresses); },
+            [this](Dial::Outcome outcome) { secure(std::move(outcome.socket), outcome.failure); }});
 }
 
 void Post::secure(Fd socket, const std::string& failure)

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/http/Http.h"
-#include "engine/network/Dial.h"
-#include "engine/network/Tunnel.h"
+#include "engine/network/Approach.h"
 #include "engine/policy/Policy.h"
 #include "engine/tls/Tls.h"
 
@@ -33,23 +32,17 @@ public:
          Letter letter, Done done);
 
 private:
-    void dial(const std::vector<IpAddress>& addresses);
-    void onDialled(Fd socket, const std::string& failure);
     void secure(Fd socket, const std::string& failure);
     void send();
     void finish(Outcome outcome);
 
     Loop& m_loop;
-    const Internet& m_internet;
     const Policy& m_policy;
     Letter m_letter;
     Done m_done;
     Endpoint m_endpoint;
-    Endpoint m_nextHop;
-    const Proxy* m_proxy = nullptr;
     Timer m_timer;
-    std::optional<Dial> m_dial;
-    std::optional<Tunnel> m_tunnel;
+    std::optional<Approach> m_approach;
     std::optional<TlsClient> m_tls;
     std::unique_ptr<Pipe> m_pipe;
     std::unique_ptr<HttpClient> m_client;
