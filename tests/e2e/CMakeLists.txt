@@ -32,3 +32,5 @@ cordon_test(AgentRunsTest cordon_test_support)
 cordon_test(WorkingDayTest cordon_test_support)
 set_tests_properties(AgentRunsTest WorkingDayTest PROPERTIES ENVIRONMENT QTEST_FUNCTION_TIMEOUT=1200000)
 cordon_test(PolicyRunsTest cordon_test_support)
+# The longest start first.
+set_tests_properties(FaithfulTest RealWorkTest WorkingDayTest PROPERTIES COST 1000)
