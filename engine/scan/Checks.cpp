@@ -87,11 +87,25 @@ Checked checkPhone(const Candidate& candidate)
     return foundIf(digits >= 10 && digits <= 15 && !isDecimal, candidate);
 }
 
+/// Whether its last 16 bytes, after any character that they cut, are not UTF-8 text.
+bool endsInBinary(std::string_view bytes)
+{
+    static const Pattern text{
+        R"([\x80-\xbf]{0,3}(?:[\s\x1b\x21-\x7e]|[\xc2-\xf4][\x80-\xbf]{1,3})*)",
+        Pattern::Alphabet::Bytes};
+    bytes.remove_prefix(bytes.size() - std::min<std::size_t>(bytes.size(), 16));
+    return text.lengthAtFront(bytes) < bytes.size();
+}
+
 Checked checkMailbox(const Candidate& candidate)
 {
     const std::string text = asciiLower(candidate.match);
     constexpr std::array nobody{"git@", "noreply@", "no-reply@"};
     constexpr std::array noDomain{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".service"};
+    // Compressed data has a short one by chance every megabyte or so.
+    constexpr std::size_t chanceBytes = 16;
+    if (text.size() < chanceBytes && endsInBinary(candidate.before))
+        return {};
     return foundIf(
         std::ranges::none_of(nobody, [&](auto start) { return text.starts_with(start); })
             && std::ranges::none_of(noDomain, [&](auto end) { return text.ends_with(end); }),

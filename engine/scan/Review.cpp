@@ -65,7 +65,10 @@ void Review::consider(const ScanFinding& finding, const Place& place,
               hintFor(finding),
               digestOf(shape.name, essenceOf(finding)),
               place.use == Place::Use::Conversation};
-    ScanAction action = shape.action;
+    // A mask would fail the pack's checksums, and so the whole push.
+    ScanAction action = place.use == Place::Use::Pack && shape.action == ScanAction::Redact
+                            ? ScanAction::Record
+                            : shape.action;
     // An agent sends its whole conversation with each call. The one answer stays for its one
     // request, and later calls do without the text.
     if (action == ScanAction::Ask && item.isRepeated && !m_covered.has(item.digest)

@@ -29,7 +29,7 @@ struct ScanContext {
 
 /// Where in a request something was found.
 struct Place {
-    enum class Use { Other, Login, Conversation };
+    enum class Use { Other, Login, Conversation, Pack };
 
     /// "the body".
     std::string words;

@@ -36,6 +36,8 @@ Place placeOfBody(const Request& request, const RequestLine& line)
     const std::string words = request.webSocket ? "a WebSocket message" : "the body";
     if (isModelCall(line, request.webSocket))
         return {words, Place::Use::Conversation};
+    if (isPush(request, line))
+        return {words, Place::Use::Pack};
     // OAuth renews a login there.
     const bool renews = !line.parts.empty()
                         && (line.parts.back() == "token" || line.parts.back() == "access_token");

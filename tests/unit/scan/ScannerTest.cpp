@@ -188,6 +188,7 @@ private slots:
         row("a fraction", "0.4111111111111111");
         row("a wrong IBAN digit", "DE88 3704 0044 0532 0130 00");
         row("impossible SSNs", "000-12-3456 666-12-3456 123-00-4567 912-34-5678");
+        row("compressed data", "\x9c\x01\xfe L@jcH.HL \xe7");
         row("a remote, a version, an image", "git@github.com left-pad@1.3.0 logo@2x.png");
         row("times and sums", "2026-01-15T10:23:45+0200 1768472625120 +3.14159265358");
         row("broken escapes", "100% \\u12 %zz \\ud83d\\n \\");

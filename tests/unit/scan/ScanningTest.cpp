@@ -265,6 +265,14 @@ private slots:
         }
     }
 
+    void aPushIsNeverRedacted()
+    {
+        ScanningGate gate{ScanAction::Redact};
+        const std::string pack = "0000PACK " + token;
+        QCOMPARE(gate.post("/shop.git/git-receive-pack", pack).arrived(), pack);
+        QVERIFY(gate.desk.eventsOf("scan.finding").at(0)["params"]["handling"] == "record");
+    }
+
     void aPushIsInDoubtOnlyIfThePolicyAsksOrDenies()
     {
         for (const auto action : {ScanAction::Redact, ScanAction::Deny}) {
