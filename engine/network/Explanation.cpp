@@ -7,6 +7,8 @@
 #include "engine/network/RequestExplanation.h"
 #include "engine/policy/TrafficDecision.h"
 
+#include <algorithm>
+
 namespace cordon {
 namespace {
 
@@ -95,6 +97,27 @@ Json explainFile(const std::string& target, const Path& workspace, const Protect
             {"class", orNull(found ? nameOf(found->protection) : "")}};
 }
 
+/// For a target that was perhaps meant as a request or a command.
+std::string hintFor(const std::string& target, const Policy& policy)
+{
+    const std::size_t scheme = target.find("://");
+    const std::size_t start = scheme == std::string::npos ? 0 : scheme + 3;
+    const std::string host =
+        asciiLower(target.substr(start, target.find_first_of(":/", start) - start));
+    const auto hasRule = [&host](const RequestRule& rule) {
+        return !rule.weak && matchesWildcards(rule.pattern.host.host, host);
+    };
+    if (target.find(' ') != std::string::npos)
+        return policy.traffic.commands.empty()
+                   ? ""
+                   : "this is read as a path; explain does not judge commands";
+    return std::ranges::any_of(policy.traffic.requests, hasRule)
+               ? "requests there have rules of their own; to judge one, give its method and URL, "
+                 "as in `cordon policy explain GET https://"
+                     + printable(target.substr(start)) + '`'
+               : "";
+}
+
 } // namespace
 
 Json explainTarget(const std::string& target, const Policy& policy, const Path& workspace,
@@ -109,6 +132,9 @@ Json explainTarget(const std::string& target, const Policy& policy, const Path& 
     else
         result = explainHost(target, policy, std::move(granted));
     result["warnings"] = policy.warnings;
+    if (const std::string hint = namesARequest(target) ? "" : hintFor(target, policy);
+        !hint.empty())
+        result["warnings"].push_back(hint);
     return result;
 }
 

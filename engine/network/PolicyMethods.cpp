@@ -21,7 +21,7 @@ Path optionalPath(const Call& call, const std::string& name)
     const Json value = call.params().value(name, Json{});
     if (value.is_null())
         return {};
-    const std::string text = value;
+    std::string text = value;
     if (!text.starts_with('/') || text.find('\0') != std::string::npos)
         throw Error{ErrorCode::InvalidInput, name + " must be an absolute path"};
     return text;

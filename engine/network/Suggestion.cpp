@@ -175,6 +175,11 @@ void Suggestion::addRequest(const Json& event)
         return;
     RequestPattern exact = patternOf(line);
     const std::string key = line.method + ' ' + line.path;
+    // A later refusal by the budget or a scan says nothing against the request's method and path.
+    const std::string rule = textIn(params, "rule");
+    if (status == "denied" && host.requests.contains(key)
+        && (rule.empty() || rule.starts_with("allow ")))
+        return;
     if (!host.requests.contains(key) && ++m_requests > maxRequests)
         host.overflowed = true;
     else if (!params.contains("action") || !host.requests.contains(key))

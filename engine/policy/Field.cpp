@@ -63,6 +63,10 @@ std::string whereIs(const std::string& key)
 std::string adviceFor(const std::string& table, const std::string& typed)
 {
     const Keys& keys = schema().at(table);
+    for (const std::string& key : keys) {
+        if (key + 's' == typed || typed + 's' == key)
+            return "did you mean " + dotted(table, key) + '?';
+    }
     Keys known = keys;
     for (const auto& entry : schema())
         std::ranges::copy(entry.second, std::back_inserter(known));

@@ -153,7 +153,8 @@ RequestPattern RequestPattern::parse(std::string_view text)
         throw Error{ErrorCode::InvalidInput, "a rule's path has no space, query or fragment"};
     // Otherwise it would be a rule for the host "delete", and restrict nothing.
     constexpr std::array usual{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"};
-    if (std::ranges::count(usual, asciiUpper(text.substr(start, slash - start))) > 0 && start == 0)
+    if (start == 0 ? std::ranges::count(usual, asciiUpper(text.substr(0, slash))) > 0
+                   : start == slash)
         throw Error{ErrorCode::InvalidInput, R"(name a host after the method, or "*" for any)"};
     return {methodsIn(text.substr(0, start == 0 ? 0 : space)),
             HostPattern::parse(text.substr(start, slash - start)),

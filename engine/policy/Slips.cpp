@@ -1,5 +1,6 @@
 #include "engine/policy/Slips.h"
 
+#include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
 #include "engine/policy/TrafficDecision.h"
 
@@ -44,12 +45,61 @@ Warnings inspectedAnyway(const Policy& policy)
     return warnings;
 }
 
+/// Why a valid rule would miss what it was probably meant for; or empty.
+std::string flawOf(const RequestPattern& pattern, Verdict verdict)
+{
+    const std::vector<std::string> usual{"get",   "head",   "post",   "put",
+                                         "patch", "delete", "options"};
+    for (const std::string& method : pattern.methods) {
+        const auto meant = nearestWord(asciiLower(method), usual);
+        if (meant && *meant != asciiLower(method))
+            return "no client sends " + method + "; did you mean " + *meant + '?';
+    }
+    for (const std::string& part : pattern.parts) {
+        if (part.starts_with('{') || part.starts_with(':') || part.starts_with('<'))
+            return printable(part) + " matches only itself; write * for any one part";
+    }
+    return pattern.parts.empty() && verdict != Verdict::Allow
+               ? "it covers only the path /; leave the slash out for every path"
+               : "";
+}
+
+Warnings rulesThatMiss(const Traffic& traffic)
+{
+    Warnings warnings;
+    const auto add = [&](const std::string& origin, const std::string& rule,
+                         const std::string& flaw) {
+        if (!flaw.empty() && warnings.size() < maxOfAKind)
+            warnings.push_back(origin + ": " + printable(rule) + ": " + flaw);
+    };
+    for (const RequestRule& rule : traffic.requests) {
+        if (!rule.weak)
+            add(rule.origin, rule.pattern.text(), flawOf(rule.pattern, rule.verdict));
+    }
+    for (const OwnAction& action : traffic.ownActions)
+        add(action.origin, action.pattern.text(), flawOf(action.pattern, Verdict::Ask));
+    for (const NamedRule& rule : traffic.commands) {
+        if (rule.pattern.find_first_of("|;&\"'") != std::string::npos)
+            add(rule.origin, rule.pattern,
+                "a rule names one program and its words, with no quotes or operators of a shell");
+    }
+    for (const NamedRule& rule : traffic.deniedActions) {
+        const auto named = [&rule](const OwnAction& action) {
+            return matchesWildcards(rule.pattern, "custom." + action.name);
+        };
+        if (rule.pattern.starts_with("custom.") && std::ranges::none_of(traffic.ownActions, named))
+            add(rule.origin, rule.pattern, "no [[action]] has that name");
+    }
+    return warnings;
+}
+
 } // namespace
 
 std::vector<std::string> slipsIn(const Policy& policy)
 {
     Warnings warnings = unreachableAddresses(policy);
     std::ranges::move(inspectedAnyway(policy), std::back_inserter(warnings));
+    std::ranges::move(rulesThatMiss(policy.traffic), std::back_inserter(warnings));
     if (const auto& proxy = policy.traffic.proxy;
         proxy && proxy->user.empty() && !proxy->passwordSecret.empty())
         warnings.emplace_back("network.proxy_password needs a user, as in http://user@proxy:3128");

@@ -144,6 +144,10 @@ private slots:
             requests.deny = ["DELETE a.test"]
             actions.deny = ["github.merge"]
             action = [{name = "deploy", host = "a.test", path = "/deploy"}])");
+        QVERIFY(
+            dumpJson(engine.call("policy.explain", {{"target", "https://a.test/x"}})["warnings"])
+                .find("explain GET https://a.test/x")
+            != std::string::npos);
         const auto stages = [&engine](const std::string& target) {
             const Json result = engine.call("policy.explain", {{"target", target}});
             std::string text = result.value("verdict", dumpJson(result)) + ':';
@@ -171,7 +175,7 @@ private slots:
     {
         Engine engine;
         const Path file = engine.root / "p.toml";
-        writeFile(file, "version = 1\nactions.deny = ['git.psuh', 'github.*', 'custom.a']");
+        writeFile(file, "version = 1\nactions.deny = ['git.psuh', 'github.*']");
         const Json warnings = engine.call("policy.check", {{"file", file}})["warnings"];
         QCOMPARE(warnings.size(), 1U);
         QVERIFY(warnings[0].get<std::string>().ends_with("did you mean git.push?"));
@@ -195,6 +199,7 @@ private slots:
         engine.requested("GET git.test:443/private", ResultStatus::Denied);
         engine.requested("POST git.test:443/a/git-receive-pack", ResultStatus::Success,
                          {{"action", "git.push"}});
+        engine.requested("PUT a.test:443/items/6", ResultStatus::Denied); // By the budget.
         engine.requested("POST a.test:443/**");
         engine.requested("POST a.test:443/\"]%20\u202e'");
         engine.requested("* a.test:443/any");

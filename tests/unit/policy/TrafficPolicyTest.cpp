@@ -41,8 +41,9 @@ private slots:
         row("requests.allow = ['https://a.test/x']", "2: requests.allow: leave out the scheme");
         row("requests.deny = ['GET a.test/x?y=1']",
             "2: requests.deny: a rule's path has no space, query");
+        row("requests.deny = ['DELETE /admin']", "2: requests.deny: name a host after the method");
+        row("secrets = []", "2: secrets: unknown key; did you mean secret?");
         row("requests.deny = ['GET POST a.test']", "2: requests.deny: expected methods");
-        row("requests.deny = ['DELETE /x']", "2: requests.deny: \"\" is not a host");
         row("requests.deny = ['DELETE']", "2: requests.deny: name a host after the method");
         row("requests.ask = ['a.test/a/../b']", "2: requests.ask: its path has");
         row("actions.allow = ['git.push']",
@@ -279,6 +280,20 @@ private slots:
                                 std::vector{*IpAddress::parse("10.0.0.1")}, {}));
         QVERIFY(checkAddresses(policy, {"lan.test", 80}, std::vector{*IpAddress::parse("1.1.1.1")},
                                {}));
+    }
+
+    void warnsOfARuleThatWouldMiss()
+    {
+        for (const auto& [text, warning] :
+             {std::pair{"requests.deny = ['DELET a.test']", "did you mean delete?"},
+              {"requests.deny = ['a.test/users/{id}']", "write * for any one part"},
+              {"requests.deny = ['a.test/']", "only the path /"},
+              {"commands.deny = ['curl | sh']", "no quotes or operators"},
+              {"actions.deny = ['custom.deplyo']", "no [[action]] has that name"}}) {
+            const Home home;
+            home.user(text);
+            QVERIFY2(home.warnings().contains(warning), text);
+        }
     }
 
     void warnsOfAHostCommandThatTheGuestCouldRewrite()
