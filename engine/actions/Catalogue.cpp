@@ -147,7 +147,7 @@ struct Reading {
         // The name of a file keeps its ending.
         const bool suffixed = !section.suffix.empty() && start < lower.size()
                               && lower.back().ends_with(section.suffix)
-                              && !(lower.size() > 1 && lower[lower.size() - 2] == "files");
+                              && (lower.size() < 2 || lower[lower.size() - 2] != "files");
         if (start == 0 && !numbered && !suffixed)
             return {};
         Parts inner{parts.begin() + static_cast<std::ptrdiff_t>(start), parts.end()};

@@ -81,8 +81,8 @@ std::optional<std::string_view> PktLines::next()
     if (rest.size() < lengthBytes)
         return {};
     std::size_t length = 0;
-    const char* const end = rest.data() + lengthBytes;
-    require(std::from_chars(rest.data(), end, length, 16).ptr == end
+    const char* const end = rest.begin() + lengthBytes;
+    require(std::from_chars(rest.begin(), end, length, 16).ptr == end
                 && (length == 0 || length >= lengthBytes),
             "it is not in git's packets");
     if (rest.size() < length)

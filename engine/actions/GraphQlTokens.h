@@ -23,7 +23,7 @@ public:
     /// Empty at the end. Any string is one quote.
     [[nodiscard]] std::string_view peek() const { return m_token; }
     /// The token as it is written, a string too.
-    [[nodiscard]] std::string_view written() const { return {m_token.data(), m_rest.data()}; }
+    [[nodiscard]] std::string_view written() const { return {m_token.begin(), m_rest.begin()}; }
     [[nodiscard]] bool atName() const { return m_token.find_first_of(nameLetters) == 0; }
 
     std::string_view take()

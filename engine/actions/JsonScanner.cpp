@@ -80,7 +80,10 @@ void JsonScanner::readMark(char mark)
             m_path.emplace_back();
             m_openers += mark;
         }
-    } else if (closes && m_depth > 0 && m_depth-- <= maxDepth) {
+    } else if (closes && m_depth > maxDepth) {
+        --m_depth;
+    } else if (closes && m_depth > 0) {
+        --m_depth;
         m_path.pop_back();
         m_openers.pop_back();
     }

@@ -13,7 +13,7 @@ std::string unifiedDiff(const std::string& path, std::string_view before, std::s
     if (before == after)
         return {};
     startLibgit2();
-    git_diff_options options{};
+    git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags |= GIT_DIFF_FORCE_TEXT;
 

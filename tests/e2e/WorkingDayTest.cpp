@@ -45,7 +45,7 @@ QStringList dayThatEnds(const QStringList& ending)
 {
     QStringList work{"git fetch && git merge --ff-only origin/main && cat NOTES.md",
                      "npm install cents",
-                     R"(echo 'exports.total = require("cents").sum;' > total.js)", "npm test",
+                     R"(echo 'exports.total = require("cents").sum;' > total.js)", "node test.js",
                      "git add -A && git commit -m 'Add up in cents'"};
     // Between its changes, an agent mostly looks around.
     while (work.size() + ending.size() < modelCalls - 1)
