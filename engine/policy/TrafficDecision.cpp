@@ -38,7 +38,7 @@ auto rankOf(const NamedRule& rule)
 
 /// The highest in rank, unless the administrator's rules, taken alone, are stricter.
 template <typename Rule>
-const Rule* winner(const std::vector<Rule>& rules, auto matches, auto isBinding)
+const Rule* winner(const std::vector<Rule>& rules, const auto& matches, const auto& isBinding)
 {
     const Rule* best = nullptr;
     const Rule* administrators = nullptr;

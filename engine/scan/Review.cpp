@@ -22,7 +22,7 @@ const char* wordFor(ScanAction action)
 
 std::string hintFor(const ScanFinding& finding)
 {
-    const std::string size = std::to_string(finding.text.size()) + " bytes";
+    std::string size = std::to_string(finding.text.size()) + " bytes";
     if (finding.shape.kind != Shape::Class::Tokens)
         return size;
     return std::string{finding.text.substr(0, finding.shape.publicBytes())} + "…, " + size;

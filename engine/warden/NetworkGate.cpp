@@ -99,7 +99,7 @@ private:
                     return inspectors.filtersFor(destination, request, m_process);
                 },
             .redial =
-                [this](auto done) {
+                [this](const auto& done) {
                     dial(true, [done](std::unique_ptr<Pipe> next, const std::string& why, bool) {
                         done(std::move(next), why);
                     });

@@ -47,8 +47,8 @@ Signature Signature::of(const Message& callback, TimePoint now)
                     "it needs the headers Cordon-Timestamp and Cordon-Signature"};
 
     std::int64_t seconds = 0;
-    const char* end = timestamp->data() + timestamp->size();
-    if (std::from_chars(timestamp->data(), end, seconds).ptr != end
+    const char* end = timestamp->end();
+    if (std::from_chars(timestamp->begin(), end, seconds).ptr != end
         || seconds < secondsOf(now - maxAge) || seconds > secondsOf(now + maxAge)) {
         throw Error{ErrorCode::Forbidden,
                     "its timestamp must be in seconds since 1970, and within five minutes of now"};

@@ -32,5 +32,7 @@ cordon_test(AgentRunsTest cordon_test_support)
 cordon_test(WorkingDayTest cordon_test_support)
 set_tests_properties(AgentRunsTest WorkingDayTest PROPERTIES ENVIRONMENT QTEST_FUNCTION_TIMEOUT=1200000)
 cordon_test(PolicyRunsTest cordon_test_support)
+# Unless tests/agents asks for them, it runs no agent, and only its set-up and clean-up pass.
+set_tests_properties(AgentRunsTest PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 2 passed, 0 failed")
 # The longest start first.
 set_tests_properties(FaithfulTest RealWorkTest WorkingDayTest PROPERTIES COST 1000)

@@ -37,6 +37,7 @@ std::string certificate(const std::string& body)
 QString textOf(const Push& push)
 {
     std::vector<std::string> words;
+    words.reserve(push.updates.size() + push.options.size());
     for (const RefUpdate& each : push.updates)
         words.push_back((each.deletes() ? "-" : (each.creates() ? "+" : "")) + each.ref);
     words.insert(words.end(), push.options.begin(), push.options.end());

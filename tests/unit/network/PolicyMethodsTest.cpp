@@ -212,6 +212,7 @@ private slots:
         const Layer layer = parseLayer(text, "suggestion");
         const Policy policy{{layer.rules, layer.internal, layer.routes}, layer.traffic};
         std::vector<std::string> hosts;
+        hosts.reserve(layer.rules.size());
         for (const NetworkRule& rule : layer.rules)
             hosts.push_back(rule.pattern.host);
         QCOMPARE(join(hosts, " "), "a.test git.test model.test tcp.test wiki.test");

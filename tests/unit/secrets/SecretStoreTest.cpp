@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 #define VERIFY_HOLDS(expression, words)                                                            \
     do {                                                                                           \
-        const std::string verified = (expression);                                                 \
+        const std::string& verified = (expression);                                                \
         QVERIFY2(verified.find(words) != std::string::npos, verified.c_str());                     \
     } while (false)
 
