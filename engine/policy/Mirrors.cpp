@@ -172,17 +172,22 @@ std::string addMirror(Layer& preset, const std::string& url)
     return scheme + (usualPort ? HostPattern{endpoint.host}.text() : endpoint.text()) + path;
 }
 
+std::string defaultNpmRegistry()
+{
+    return NPM_DEFAULT_REGISTRY;
+}
+
 void followNpm(const HostSettings& host, Layer& preset)
 {
     static const RE2 registryKey{R"((@[\w.-]+:)?registry)"};
     Variables& variables = preset.traffic.mirrorVariables;
     std::string file;
     Settings settings = npmSettings(host);
-    settings.try_emplace("registry", "https://registry.pkgs.test/");
+    settings.try_emplace("registry", defaultNpmRegistry());
     for (const auto& [key, value] : settings) {
         const std::string url =
             RE2::FullMatch(key, registryKey) ? addMirror(preset, npmValue(value)) : "";
-        if (key == "registry" && url.starts_with("https://registry.pkgs.test/")) {
+        if (key == "registry" && url.starts_with(defaultNpmRegistry())) {
             addMirror(preset, "https://registry.yarnpkg.com/"); // The same, as yarn.lock names it.
         } else if (!url.empty()) {
             file += key + '=' + url + '\n';

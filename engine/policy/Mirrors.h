@@ -12,6 +12,9 @@ namespace cordon {
 /// that a guest cannot use, with a warning unless it is simply not on the web.
 std::string addMirror(Layer& preset, const std::string& url);
 
+/// The URL that npm uses when nothing says otherwise.
+[[nodiscard]] std::string defaultNpmRegistry();
+
 void followNpm(const HostSettings& host, Layer& preset);
 void followPip(const HostSettings& host, Layer& preset);
 void followGo(const HostSettings& host, Layer& preset);

@@ -118,9 +118,9 @@ void RecognitionTest::knowsAnActionByItsLine_data()
         "package.delete: unpublish @acme/shop from r.test");
     row("PUT r.test/-/package/shop/dist-tags/latest",
         "package.publish: move the tag latest of shop on r.test");
-    row("POST registry.pkgs.test/-/npm/v1/security/advisories/bulk", "read");
-    row("POST registry.pkgs.test/-/npm/v1/tokens",
-        "package.write: send POST /-/npm/v1/tokens to registry.pkgs.test");
+    row("POST registry.yarnpkg.com/-/npm/v1/security/advisories/bulk", "read");
+    row("POST registry.yarnpkg.com/-/npm/v1/tokens",
+        "package.write: send POST /-/npm/v1/tokens to registry.yarnpkg.com");
     row("POST r.test/a/api/v1/gems", "package.publish: publish a gem to r.test");
     row("POST r.test/api;x/v1%2Fgems", "package.publish: publish a gem to r.test");
     row("PUT r.test/api/v2/package/", "package.publish: publish a NuGet package to r.test");

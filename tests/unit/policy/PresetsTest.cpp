@@ -1,4 +1,5 @@
 #include "engine/policy/Presets.h"
+#include "engine/policy/Mirrors.h"
 #include "tests/unit/policy/Home.h"
 
 #include <QTest>
@@ -13,6 +14,11 @@ std::string guestFile(const Home& home, const std::string& path)
     return home.load().traffic.mirrorFiles[path];
 }
 
+std::string npmsOwn()
+{
+    return parseTarget(defaultNpmRegistry()).host;
+}
+
 } // namespace
 
 class PresetsTest final : public QObject {
@@ -23,19 +29,18 @@ private slots:
         QTest::addColumn<QString>("request");
         QTest::addColumn<bool>("passes");
         for (const char* request :
-             {"GET registry.pkgs.test/@a%2fb", "HEAD registry.yarnpkg.com/a",
-              "POST registry.pkgs.test/-/npm/v1/security/advisories/bulk",
-              "POST registry.pkgs.test/-/npm/v1/security/audits/quick",
-              "GET files.pythonhosted.org/a.whl", "OPTIONS index.crates.io/a",
-              "GET sum.golang.org/latest", "POST github.com/a/b.git/git-upload-pack",
+             {"GET NPM/@a%2fb", "HEAD registry.yarnpkg.com/a",
+              "POST NPM/-/npm/v1/security/advisories/bulk",
+              "POST NPM/-/npm/v1/security/audits/quick", "GET files.pythonhosted.org/a.whl",
+              "OPTIONS index.crates.io/a", "GET sum.golang.org/latest",
+              "POST github.com/a/b.git/git-upload-pack",
               "POST github.com/a/b.git/info/lfs/objects/batch",
               "POST gitlab.com/a/b/c.git/git-upload-pack", "POST api.anthropic.com/v1/messages"})
             QTest::newRow(request) << request << true;
         for (const char* request :
-             {"PUT registry.pkgs.test/a", "POST registry.pkgs.test/-/npm/v1/tokens",
-              "POST pypi.org/legacy/", "PUT crates.io/api/v1/crates/new",
-              "POST github.com/a/b.git/git-receive-pack", "POST api.github.com/gists",
-              "POST api.github.com/repos/a/b/statuses/git-upload-pack",
+             {"PUT NPM/a", "POST NPM/-/npm/v1/tokens", "POST pypi.org/legacy/",
+              "PUT crates.io/api/v1/crates/new", "POST github.com/a/b.git/git-receive-pack",
+              "POST api.github.com/gists", "POST api.github.com/repos/a/b/statuses/git-upload-pack",
               "POST gitlab.com/api/v4/projects/1/repository/files/git-upload-pack",
               "POST gitlab.com/api/v4/projects/1/repository/files/a.git/git-upload-pack"})
             QTest::newRow(request) << request << false;
@@ -45,6 +50,7 @@ private slots:
     {
         QFETCH(QString, request);
         QFETCH(bool, passes);
+        request.replace("NPM", npmsOwn().c_str());
         Home home;
         home.sources.agentPresets = {"github", "gitlab", "anthropic"};
         QCOMPARE(home.request(request.toStdString()), passes ? Verdict::Allow : Verdict::Ask);
@@ -95,7 +101,8 @@ private slots:
         QCOMPARE(home.request("POST js.test:8443/npm/-/npm/v1/security/advisories/bulk"),
                  Verdict::Allow);
         QCOMPARE(home.request("PUT js.test:8443/npm/a"), Verdict::Ask);
-        for (const char* other : {"system.test", "no.test", "registry.pkgs.test"})
+        const std::string npm = npmsOwn();
+        for (const char* other : {"system.test", "no.test", npm.c_str()})
             QCOMPARE(home.verdict(other), Verdict::Ask);
         const std::vector inside{*IpAddress::parse("10.0.0.1")};
         QVERIFY(!checkAddresses(home.load(), {"js.test", 8443}, inside, {}));
