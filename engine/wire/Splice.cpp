@@ -35,15 +35,9 @@ Splice::Splice(Loop& loop, Channel channel, Fd socket, Callback onDone)
     m_channel.start({toSocket, note(m_channelEnded), drained, note(m_channelClosed)});
 }
 
-void Splice::hold(bool held)
-{
-    m_held = held;
-    m_channel.setReading(!m_held && m_socket.queued() < Pipe::highWaterBytes);
-}
-
 void Splice::update()
 {
-    hold(m_held);
+    m_channel.setReading(m_socket.queued() < Pipe::highWaterBytes);
     m_socket.setReading(m_channel.queued() < Pipe::highWaterBytes);
     const bool nothingToSend = m_channelEnded || m_socketBroken;
     if ((m_socketEnded && m_endsWithSocket)

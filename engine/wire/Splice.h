@@ -10,8 +10,6 @@ public:
     /// `onDone` may destroy the splice.
     Splice(Loop& loop, Channel channel, Fd socket, Callback onDone);
 
-    /// While held, nothing more goes from the channel to the socket.
-    void hold(bool held);
     /// For a peer that never half closes: the socket's end is then the splice's.
     void endWithSocket() { m_endsWithSocket = true; }
 
@@ -21,7 +19,6 @@ private:
     Channel m_channel;
     Stream m_socket;
     Callback m_onDone;
-    bool m_held = false;
     bool m_endsWithSocket = false;
     bool m_socketEnded = false;
     bool m_socketBroken = false;
