@@ -1,2 +1,2 @@
 find_package(spdlog REQUIRED)
-cordon_program(cordond cordon_notary cordon_forward cordon_backup cordon_client cordon_redact cordon_replay cordon_retention cordon_sandbox cordon_settings cordon_telemetry cordon_undo cordon_webhook spdlog::spdlog)
+cordon_program(cordond cordon_notary cordon_forward cordon_backup cordon_client cordon_config cordon_redact cordon_replay cordon_retention cordon_sandbox cordon_settings cordon_summary cordon_telemetry cordon_undo cordon_webhook spdlog::spdlog)

@@ -13,6 +13,9 @@
 #include "engine/backup/Backup.h"
 #include "engine/base/Json.h"
 #include "engine/base/Version.h"
+#include "engine/config/LayerMethods.h"
+#include "engine/config/RuleUse.h"
+#include "engine/config/SettingsMethods.h"
 #include "engine/export/ExportMethod.h"
 #include "engine/forward/Forwarding.h"
 #include "engine/network/Egress.h"
@@ -26,6 +29,7 @@
 #include "engine/retention/Retention.h"
 #include "engine/runtime/Container.h"
 #include "engine/runtime/MicroVm.h"
+#include "engine/sandbox/Access.h"
 #include "engine/sandbox/LogOutage.h"
 #include "engine/sandbox/MountMethods.h"
 #include "engine/sandbox/PortMethods.h"
@@ -34,6 +38,7 @@
 #include "engine/sandbox/SecretMethods.h"
 #include "engine/secrets/SecretStore.h"
 #include "engine/settings/Settings.h"
+#include "engine/summary/HostsMethod.h"
 #include "engine/telemetry/Telemetry.h"
 #include "engine/undo/UndoMethods.h"
 #include "engine/webhook/Webhooks.h"
@@ -88,6 +93,7 @@ public:
     {
         addEngineMethods();
         addSandboxMethods(m_api, m_sandboxes);
+        addAccessMethod(m_api, m_sandboxes);
         addMountMethods(m_api, m_sandboxes);
         addPortMethods(m_api, m_sandboxes);
         addSecretMethods(m_api, m_sandboxes);
@@ -98,6 +104,9 @@ public:
         addBackupMethod(m_auditApi);
         addExportMethod(m_auditApi);
         addReplayMethod(m_auditApi);
+        addHostsMethod(m_auditApi);
+        addLayerMethods(m_api, m_worker, m_paths, m_rules, m_ruleUse, m_audit);
+        addSettingsMethods(m_api, m_settings, m_audit);
         addUsageMethods(m_api, m_worker, m_audit);
         addUndoMethods(m_api, m_worker, m_paths, m_audit,
                        [this](const std::string& id, bool mayBePaused) {
@@ -193,6 +202,7 @@ private:
     Forwarding m_forwarding{m_loop, m_audit, m_secrets, m_settings, m_auditStatus};
     Worker m_starter{m_loop, 4};
     Worker m_worker{m_loop, 4};
+    RuleUse m_ruleUse{m_loop, m_worker, m_audit, m_paths};
     ApiServer m_api{m_loop, m_paths.apiSocket()};
     AuditApi m_auditApi{m_loop, m_api, m_audit};
     Stamper m_stamper{m_loop, m_worker, m_audit, m_settings, m_auditStatus};

@@ -1,5 +1,9 @@
 #include "engine/agents/AgentPolicy.h"
 
+#include "engine/policy/Presets.h"
+
+#include <algorithm>
+
 namespace cordon {
 
 Policy loadPolicyFor(const AgentProfile& profile, const Paths& paths, PolicySources sources)
@@ -16,6 +20,18 @@ Policy loadPolicyFor(const AgentProfile& profile, const Paths& paths, PolicySour
     if (!profile.file.empty())
         policy.sourceFiles.push_back(profile.file);
     return policy;
+}
+
+std::vector<std::string> keysOf(const AgentProfile& profile)
+{
+    std::vector<std::string> names;
+    for (const std::string& preset : profile.presets)
+        append(names, secretsOfPreset(preset));
+    for (const AgentKey& key : profile.keys) {
+        if (std::ranges::count(names, key.variable) == 0)
+            names.push_back(key.variable);
+    }
+    return names;
 }
 
 } // namespace cordon

@@ -9,4 +9,7 @@ namespace cordon {
 [[nodiscard]] Policy loadPolicyFor(const AgentProfile& profile, const Paths& paths,
                                    PolicySources sources);
 
+/// The names of the secrets that its presets and its own keys bind.
+[[nodiscard]] std::vector<std::string> keysOf(const AgentProfile& profile);
+
 } // namespace cordon

@@ -1,10 +1,13 @@
 #include "engine/agents/SetupMethods.h"
 
+#include "engine/agents/AgentPolicy.h"
 #include "engine/agents/Agents.h"
 #include "engine/api/ApiServer.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+
+#include <atomic>
 
 namespace cordon {
 namespace {
@@ -14,8 +17,8 @@ class Jobs {
 public:
     using Job = std::function<Json(const Progress&)>;
 
-    Jobs(Loop& loop, Worker& worker, AuditLog& audit)
-        : m_loop{loop}, m_worker{worker}, m_audit{audit}
+    Jobs(ApiServer& server, Loop& loop, Worker& worker, AuditLog& audit)
+        : m_server{server}, m_loop{loop}, m_worker{worker}, m_audit{audit}
     {
     }
 
@@ -23,8 +26,13 @@ public:
     void run(const Call& call, const Event& event, const char* changedKey, const Job& job) const
     {
         const auto result = std::make_shared<Json>();
-        const Progress progress = [&loop = m_loop, served = std::weak_ptr{m_served},
+        const auto abandoned = std::make_shared<std::atomic<bool>>();
+        if (call.params().value("while_connected", false))
+            m_server.whenClosed(call, [abandoned] { *abandoned = true; });
+        const Progress progress = [&loop = m_loop, served = std::weak_ptr{m_served}, abandoned,
                                    call](const std::string& step) {
+            if (*abandoned)
+                throw Error{ErrorCode::Unavailable, "it was cancelled"};
             if (served.expired())
                 throw Error{ErrorCode::Unavailable, "the engine is stopping"};
             loop.post([call, step] { call.progress(step); });
@@ -54,6 +62,7 @@ private:
         audit.append(std::move(event), [call, result] { call.reply(result); });
     }
 
+    ApiServer& m_server;
     Loop& m_loop;
     Worker& m_worker;
     AuditLog& m_audit;
@@ -67,16 +76,19 @@ Json toJson(const Image& image)
             {"built_at", formatTime(image.builtAt)},
             {"kernel", image.kernelRelease},
             {"bytes", image.bytes},
+            {"outdated", image.outdated},
             {"rebuilt", image.rebuilt}};
 }
 
 Json describeAgent(const Paths& paths, const std::string& name)
 {
-    Json agent{{"name", name},    {"title", name},        {"source", nullptr},
-               {"file", nullptr}, {"installed", nullptr}, {"problem", nullptr}};
+    Json agent{{"name", name},         {"title", name},        {"source", nullptr},
+               {"file", nullptr},      {"installed", nullptr}, {"problem", nullptr},
+               {"keys", Json::array()}};
     try {
         const AgentProfile profile = agentProfile(paths, name);
         agent["title"] = profile.title;
+        agent["keys"] = keysOf(profile);
         if (!profile.file.empty())
             agent["file"] = validUtf8(profile.file.native());
         if (!profile.package)
@@ -123,9 +135,13 @@ void serveAgentUpdate(const Jobs& jobs, const Paths& paths, const Call& call)
 void addSetupMethods(ApiServer& server, Loop& loop, Worker& worker, const Paths& paths,
                      AuditLog& audit)
 {
-    const Jobs jobs{loop, worker, audit};
+    const Jobs jobs{server, loop, worker, audit};
     server.add("image.build", Role::Operator,
                [jobs, paths](const Call& call) { serveImageBuild(jobs, paths, call); });
+    server.add("image.get", Role::Observer, [paths](const Call& call) {
+        const auto image = findImage(paths);
+        call.reply({{"image", image ? toJson(*image) : Json{}}});
+    });
     server.add("agent.update", Role::Operator,
                [jobs, paths](const Call& call) { serveAgentUpdate(jobs, paths, call); });
     server.add("agent.list", Role::Observer, [paths](const Call& call) {

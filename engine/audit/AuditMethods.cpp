@@ -1,5 +1,6 @@
 #include "engine/audit/AuditMethods.h"
 
+#include "engine/audit/Activity.h"
 #include "engine/audit/AuditApi.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/AuditStatus.h"
@@ -13,8 +14,6 @@ namespace {
 constexpr std::int64_t maxPageEvents = 1000;
 /// A page ends early where its events would not fit an API message.
 constexpr std::size_t maxPageBytes = 3 << 20;
-constexpr std::int64_t maxBuckets = 1000;
-constexpr std::int64_t maxBucketSeconds = 366 * 24 * 3600;
 
 Json list(const AuditRequest& request)
 {
@@ -33,32 +32,6 @@ Json list(const AuditRequest& request)
         return !more;
     });
     return {{"events", std::move(events)}, {"more", more}, {"head", log.head().size}};
-}
-
-/// Oldest first. Buckets start at multiples of their width, and the last holds the present.
-Json activity(const AuditRequest& request)
-{
-    const Duration width =
-        std::chrono::seconds{request.number("bucket_seconds", 60, 1, maxBucketSeconds)};
-    const std::int64_t count = request.number("buckets", 60, 1, maxBuckets);
-    const TimePoint end{(request.now.time_since_epoch() / width + 1) * width};
-    const TimePoint start = end - count * width;
-    std::vector<std::pair<std::int64_t, std::int64_t>> counts(static_cast<std::size_t>(count));
-    Snapshot{request.log}.forEachLeaf(
-        {.sandbox = request.text("sandbox"), .since = start, .until = end}, [&](const Leaf& leaf) {
-            auto& [events, violations] =
-                counts.at(static_cast<std::size_t>((leaf.time - start) / width));
-            ++events;
-            violations += leaf.violation.empty() ? 0 : 1;
-            return true;
-        });
-    Json buckets = Json::array();
-    for (const auto& [events, violations] : counts) {
-        buckets.push_back({{"start", formatTime(start + std::ssize(buckets) * width)},
-                           {"events", events},
-                           {"violations", violations}});
-    }
-    return {{"buckets", std::move(buckets)}};
 }
 
 /// Answers each audit.wait once the log has more events than it names.
@@ -117,7 +90,7 @@ void addAuditMethods(AuditApi& api, AuditStatus& status)
 {
     ApiServer& server = api.server();
     api.add("audit.list", Role::Observer, list);
-    api.add("audit.activity", Role::Observer, activity);
+    api.add("audit.activity", Role::Observer, countActivity);
     addWaiting(api);
     status.add("log", [&api] { return describeLog(api.log()); });
     server.add("audit.status", Role::Observer,

@@ -122,9 +122,7 @@ public:
     Merge(Database& database, const EventFilter& filter)
         : m_database{database}, m_scope{database, filter}, m_backwards{filter.newestFirst},
           m_kinds{kindsOf(database, m_scope, filter)},
-          m_statement{"SELECT seq" + m_scope.from
-                      + " AND action = ? AND source = ? AND result = ? AND violation = ?"
-                        " AND seq BETWEEN ? AND ? ORDER BY seq"
+          m_statement{"SELECT seq" + m_scope.from + ofKindInRange + " ORDER BY seq"
                       + (m_backwards ? " DESC" : "")}
     {
     }
@@ -155,7 +153,21 @@ public:
         return true;
     }
 
+    std::int64_t count(SeqRange range)
+    {
+        const std::string statement = "SELECT count(*)" + m_scope.from + ofKindInRange;
+        std::int64_t events = 0;
+        for (const Kind& kind : m_kinds) {
+            events += m_database.run(statement, m_scope.value, kind.action, kind.source,
+                                     kind.result, kind.violation, range.first, range.last);
+        }
+        return events;
+    }
+
 private:
+    static constexpr auto ofKindInRange =
+        " AND action = ? AND source = ? AND result = ? AND violation = ? AND seq BETWEEN ? AND ?";
+
     struct List {
         const Kind* kind;
         SeqRange rest;
@@ -190,6 +202,12 @@ private:
     std::string m_statement;
 };
 
+bool needsIndex(const EventFilter& filter)
+{
+    return !filter.sandbox.empty() || !filter.project.empty() || !filter.source.empty()
+           || !filter.actions.empty() || !filter.result.empty() || filter.violationsOnly;
+}
+
 bool walkAll(SeqRange range, bool backwards, const Visit& visit)
 {
     const auto numbers = std::views::iota(range.first, range.last + 1);
@@ -202,8 +220,7 @@ bool walkAll(SeqRange range, bool backwards, const Visit& visit)
 void selectEvents(Database& database, const EventFilter& filter, SeqRange held, const Visit& visit)
 {
     std::optional<Merge> merge;
-    if (!filter.sandbox.empty() || !filter.project.empty() || !filter.source.empty()
-        || !filter.actions.empty() || !filter.result.empty() || filter.violationsOnly)
+    if (needsIndex(filter))
         merge.emplace(database, filter);
     const bool checksProject = !filter.sandbox.empty() && !filter.project.empty();
     const Visit visitInProject = [&](std::int64_t seq) {
@@ -216,6 +233,32 @@ void selectEvents(Database& database, const EventFilter& filter, SeqRange held, 
                     : walkAll(range, filter.newestFirst, visit)))
             return;
     }
+}
+
+std::vector<std::int64_t> countEvents(Database& database, EventFilter filter, SeqRange held,
+                                      const std::vector<TimePoint>& edges)
+{
+    filter.since = edges.front();
+    filter.until = edges.back();
+    std::optional<Merge> merge;
+    if (needsIndex(filter))
+        merge.emplace(database, filter);
+    const auto count = [&](SeqRange range) {
+        if (filter.sandbox.empty() || filter.project.empty())
+            return merge ? merge->count(range) : range.last - range.first + 1;
+        std::int64_t events = 0; // No index has both.
+        selectEvents(database, filter, range, [&events](std::int64_t) { return ++events != 0; });
+        return events;
+    };
+    std::vector<std::int64_t> counts(edges.size() - 1);
+    for (SeqRange rest : rangesOf(database, filter, held)) {
+        for (std::size_t at = 0; at < counts.size() && rest.first <= rest.last; ++at) {
+            const std::int64_t next = firstFrom(database, rest, edges[at + 1]);
+            counts[at] += next > rest.first ? count({rest.first, next - 1}) : 0;
+            rest.first = next;
+        }
+    }
+    return counts;
 }
 
 } // namespace cordon

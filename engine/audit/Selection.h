@@ -13,4 +13,9 @@ namespace cordon {
 void selectEvents(Database& database, const EventFilter& filter, SeqRange held,
                   const std::function<bool(std::int64_t)>& visit);
 
+/// How many of those lie from each of the rising `edges` to the next, whatever the filter's period.
+[[nodiscard]] std::vector<std::int64_t> countEvents(Database& database, EventFilter filter,
+                                                    SeqRange held,
+                                                    const std::vector<TimePoint>& edges);
+
 } // namespace cordon

@@ -75,6 +75,13 @@ Json listUsage(const LogSource& log, const std::string& sandbox)
 
 } // namespace
 
+std::uint64_t tokensOf(const Logged& usage)
+{
+    Total total;
+    total.add(usage.json().at("input_params"));
+    return total.tokens;
+}
+
 void addUsageMethods(ApiServer& server, Worker& worker, AuditLog& log)
 {
     server.add("usage.list", Role::Observer, [&worker, &log](const Call& call) {

@@ -9,7 +9,11 @@ namespace cordon {
 class ApiServer;
 class AuditLog;
 class Call;
+class Logged;
 class Worker;
+
+/// Of a model.usage event, of every kind.
+[[nodiscard]] std::uint64_t tokensOf(const Logged& usage);
 
 /// Adds usage.list. `worker` and `log` must outlive the server.
 void addUsageMethods(ApiServer& server, Worker& worker, AuditLog& log);

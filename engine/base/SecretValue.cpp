@@ -34,7 +34,7 @@ void requireSecretName(std::string_view name)
         // Not quoted: it may be NAME=value, or the value itself.
         throw Error{ErrorCode::InvalidInput,
                     "a secret's name is that of a variable, such as GITHUB_TOKEN: letters, digits "
-                    "and _; its value goes on standard input"};
+                    "and _; in a terminal, its value goes on standard input"};
     }
 }
 

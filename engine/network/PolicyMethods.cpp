@@ -45,11 +45,20 @@ PolicySources sourcesOf(const Call& call, Path workspace)
 }
 
 /// Trust in the project's file never brings trust in a remote with it: the user has read only one.
-Json trustProject(const Paths& paths, const PolicySources& sources, bool remotes)
+Json trustProject(const Paths& paths, const PolicySources& sources, const Json& params)
 {
+    const auto requireAsShown = [&params](const char* member, const Json& present) {
+        if (params.contains(member) && params[member] != present)
+            throw Error{ErrorCode::Conflict,
+                        "it has changed since it was shown, so nothing was trusted"};
+    };
+    const bool remotes = params.value("remotes", false);
     const bool hasFile = std::filesystem::exists(
         std::filesystem::symlink_status(sources.workspace / ".cordon.toml"));
     if (remotes || (!hasFile && !untrustedRemotes(paths, sources).empty())) {
+        if (!remotes)
+            requireAsShown("digest", nullptr);
+        requireAsShown("untrusted_remotes", untrustedRemotes(paths, sources));
         return {{"file", nullptr},
                 {"digest", nullptr},
                 {"widens", Json::array()},
@@ -58,6 +67,7 @@ Json trustProject(const Paths& paths, const PolicySources& sources, bool remotes
     }
     const ProjectPolicy project = inspectProjectPolicy(paths, sources);
     const std::vector<std::string> untrusted = untrustedRemotes(paths, sources);
+    requireAsShown("digest", project.digest);
     trustProjectPolicy(paths, project);
     return {{"file", validUtf8(project.file.string())},
             {"digest", project.digest},
@@ -132,8 +142,8 @@ public:
         const auto result = std::make_shared<Json>();
         const PolicySources sources = sourcesOf(call, requiredPath(call, "workspace"));
         m_worker.run(
-            [result, paths = m_paths, sources, remotes = call.params().value("remotes", false)] {
-                *result = trustProject(paths, sources, remotes);
+            [result, paths = m_paths, sources, params = call.params()] {
+                *result = trustProject(paths, sources, params);
             },
             [result, call, &log = m_log, workspace = sources.workspace](const Error* failure) {
                 if (failure)

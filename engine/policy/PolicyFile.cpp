@@ -46,20 +46,26 @@ std::string certificatesIn(const std::string& pem)
 
 } // namespace
 
-std::optional<PolicyFile> PolicyFile::read(const Path& path, Links links)
+std::optional<std::string> PolicyFile::readText(const Path& path, Links links)
 {
     // A link that leads nowhere, or a folder that cannot be searched, is broken rather than absent.
     std::error_code ignored;
     if (fs::symlink_status(path, ignored).type() == fs::file_type::not_found)
         return std::nullopt;
-    std::string text;
     try {
-        text = readRegularFile(path, links == Links::Refuse ? O_NOFOLLOW : 0, maxPolicyBytes);
+        return readRegularFile(path, links == Links::Refuse ? O_NOFOLLOW : 0, maxPolicyBytes);
     } catch (const Error& error) {
         throw Error{ErrorCode::Policy, printable(error.what())};
     }
-    Layer layer = parseLayer(text, printable(path.string()));
-    return PolicyFile{path, std::move(text), std::move(layer)};
+}
+
+std::optional<PolicyFile> PolicyFile::read(const Path& path, Links links)
+{
+    auto text = readText(path, links);
+    if (!text)
+        return std::nullopt;
+    Layer layer = parseLayer(*text, printable(path.string()));
+    return PolicyFile{path, std::move(*text), std::move(layer)};
 }
 
 std::string readCertificateFile(const Path& file)

@@ -15,6 +15,8 @@ struct PolicyFile {
     /// Empty if nothing is there. Anything else but a small, valid, regular file throws
     /// Error{Policy}; none makes it wait.
     [[nodiscard]] static std::optional<PolicyFile> read(const Path& path, Links links);
+    /// The same, whatever the text says.
+    [[nodiscard]] static std::optional<std::string> readText(const Path& path, Links links);
 
     /// Where network.extra_ca leads. Needs that setting.
     [[nodiscard]] Path certificateFile() const;

@@ -1,11 +1,13 @@
 #include "engine/policy/PolicyLoader.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/policy/Merger.h"
 #include "engine/policy/Project.h"
 #include "engine/policy/RemoteRecord.h"
 #include "engine/policy/Slips.h"
+#include "engine/policy/TomlJson.h"
 #include "engine/policy/Trust.h"
 #include "engine/policy/Widenings.h"
 
@@ -43,6 +45,15 @@ void addProject(Merger& merger, const Paths& paths, const PolicySources& sources
     const Path above = projectOf(sources.workspace).root / projectFileName;
     if (fs::exists(above, ignored) && !fs::equivalent(above, sources.file, ignored))
         merger.warn(printable(above.string()) + " does not apply: it is not in the workspace");
+}
+
+Layer overridesLayer(const std::string& text)
+{
+    const std::string name = "the sandbox's own settings";
+    Layer layer = parseLayer("version = 1\n" + text, name);
+    for (SecretBinding& secret : layer.traffic.secrets)
+        secret.origin = name;
+    return layer;
 }
 
 Layer flagsLayer(const PolicySources& sources)
@@ -88,6 +99,27 @@ Layer remotesLayer(const WorkspaceRemotes& remotes)
 
 } // namespace
 
+std::string overridesIn(const Json& params)
+{
+    std::string text;
+    for (const auto& [member, key] :
+         {std::pair{"profile", "profile"}, {"secrets", "secret"}, {"limits", "limits"}}) {
+        if (const Json value = params.value(member, Json{}); !value.is_null())
+            text += std::string{key} + " = " + tomlOf(value) + '\n';
+    }
+    if (text.size() > maxPolicyBytes)
+        throw Error{ErrorCode::InvalidInput,
+                    "profile, secrets and limits may take " + formatByteSize(maxPolicyBytes)};
+    try {
+        std::ignore = overridesLayer(text);
+    } catch (const Error& error) {
+        // Without the file and the line, which the caller never saw.
+        const std::string words = error.what();
+        throw Error{ErrorCode::InvalidInput, words.substr(words.find(": ") + 2)};
+    }
+    return text;
+}
+
 Policy loadPolicy(const Paths& paths, const PolicySources& sources)
 {
     const HostSettings host = hostOf(sources);
@@ -104,6 +136,8 @@ Policy loadPolicy(const Paths& paths, const PolicySources& sources)
         const PolicyFile file = requireFile(sources.file);
         merger.addFile(file, file.readCertificates());
     }
+    if (!sources.overrides.empty())
+        merger.add(overridesLayer(sources.overrides));
     merger.add(flagsLayer(sources));
     merger.add(remotesLayer(remotes));
     merger.addProfile();
@@ -126,9 +160,15 @@ ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sour
         throw Error{ErrorCode::NotFound,
                     printable(workspace.string()) + " has no " + projectFileName + " to trust"};
     }
-    std::string digest = trustDigest(*file, file->readCertificates());
+    return inspectProjectPolicy(paths, sources, std::move(*file));
+}
+
+ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sources,
+                                   PolicyFile file)
+{
+    std::string digest = trustDigest(file, file.readCertificates());
     Policy below = loadPolicy(paths, {.administratorFile = sources.administratorFile});
-    return {file->path, std::move(digest), takeWidenings(file->layer, std::move(below))};
+    return {file.path, std::move(digest), takeWidenings(file.layer, std::move(below))};
 }
 
 void trustProjectPolicy(const Paths& paths, const ProjectPolicy& inspected)

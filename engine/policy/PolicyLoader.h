@@ -2,6 +2,7 @@
 
 // Everything here blocks, may run on any thread, and throws Error{Policy} for a broken file.
 
+#include "engine/base/JsonFwd.h"
 #include "engine/base/Paths.h"
 #include "engine/base/ToolVariables.h"
 #include "engine/policy/Policy.h"
@@ -9,6 +10,8 @@
 #include <optional>
 
 namespace cordon {
+
+struct PolicyFile;
 
 struct PolicySources {
     Path workspace; ///< Empty: no project layer.
@@ -25,7 +28,13 @@ struct PolicySources {
     std::optional<Variables> variables;
     /// Where the system-wide settings of package tools and git are.
     Path systemRoot = "/";
+    /// From overridesIn(): a layer above `file`.
+    std::string overrides;
 };
+
+/// The `profile`, `secrets` and `limits` of sandbox.create, as a policy's text. Empty if it has
+/// none. Throws InvalidInput.
+[[nodiscard]] std::string overridesIn(const Json& params);
 
 [[nodiscard]] Policy loadPolicy(const Paths& paths, const PolicySources& sources);
 
@@ -41,6 +50,9 @@ struct ProjectPolicy {
 
 /// Throws NotFound if the workspace has no such file.
 [[nodiscard]] ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sources);
+/// The same, of a file that has been read.
+[[nodiscard]] ProjectPolicy inspectProjectPolicy(const Paths& paths, const PolicySources& sources,
+                                                 PolicyFile file);
 /// Trusts that content throughout the project, in place of what this workspace had trusted.
 void trustProjectPolicy(const Paths& paths, const ProjectPolicy& inspected);
 

@@ -71,7 +71,21 @@ void sign(Layer& preset, const std::string& origin, Chosen chosen)
         preset.warnings.push_back(origin + ": " + warning);
 }
 
+Layer readPreset(const std::string& name)
+{
+    const std::string file = "presets/" + checkedPreset(name) + ".toml";
+    return parseLayer(resource(file), file, LayerKind::Preset);
+}
+
 } // namespace
+
+std::vector<std::string> secretsOfPreset(const std::string& name)
+{
+    std::vector<std::string> names;
+    std::ranges::transform(readPreset(name).traffic.secrets, std::back_inserter(names),
+                           &SecretBinding::name);
+    return names;
+}
 
 std::vector<std::string> presetNames()
 {
@@ -108,8 +122,7 @@ std::vector<std::string> balancedPresets(const std::vector<Remote>& remotes)
 
 Layer loadPreset(const std::string& name, const Surroundings& surroundings, Chosen chosen)
 {
-    const std::string file = "presets/" + checkedPreset(name) + ".toml";
-    Layer preset = parseLayer(resource(file), file, LayerKind::Preset);
+    Layer preset = readPreset(name);
     for (const std::string& tool : preset.follows)
         follow(tool, surroundings, chosen, preset);
     if (preset.readOnlyBut)

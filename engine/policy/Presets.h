@@ -11,6 +11,8 @@ namespace cordon {
 /// Returns the name. Throws InvalidInput, with the preset that was probably meant.
 [[nodiscard]] std::string checkedPreset(const std::string& name);
 
+[[nodiscard]] std::vector<std::string> secretsOfPreset(const std::string& name);
+
 /// What presets follow.
 struct Surroundings {
     HostSettings host;

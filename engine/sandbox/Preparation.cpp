@@ -103,20 +103,36 @@ void addAgent(Prepared& prepared, const AgentProfile& profile)
     }
 }
 
+AgentProfile profileFor(const Paths& paths, const Spec& spec)
+{
+    return spec.agent.empty() ? AgentProfile{} : agentProfile(paths, spec.agent);
+}
+
+Policy policyWith(const AgentProfile& profile, const Paths& paths, Spec& spec)
+{
+    spec.agent = profile.name;
+    spec.workspace = checkedWorkspace(paths, spec.workspace);
+    return loadPolicyFor(profile, paths,
+                         {.workspace = spec.workspace,
+                          .file = spec.policyFile,
+                          .memoryBytes = spec.memoryBytes,
+                          .cpus = spec.cpus,
+                          .variables = spec.toolVariables,
+                          .overrides = spec.overrides});
+}
+
 } // namespace
+
+Policy policyFor(const Paths& paths, Spec& spec)
+{
+    return policyWith(profileFor(paths, spec), paths, spec);
+}
 
 Prepared prepare(const Paths& paths, Spec& spec)
 {
-    const AgentProfile profile =
-        spec.agent.empty() ? AgentProfile{} : agentProfile(paths, spec.agent);
-    spec.agent = profile.name;
-    spec.workspace = checkedWorkspace(paths, spec.workspace);
-    Prepared prepared{projectOf(spec.workspace), loadPolicyFor(profile, paths,
-                                                               {.workspace = spec.workspace,
-                                                                .file = spec.policyFile,
-                                                                .memoryBytes = spec.memoryBytes,
-                                                                .cpus = spec.cpus,
-                                                                .variables = spec.toolVariables})};
+    const AgentProfile profile = profileFor(paths, spec);
+    Prepared prepared{.policy = policyWith(profile, paths, spec)};
+    prepared.project = projectOf(spec.workspace);
     const Policy& policy = prepared.policy;
     if (const Path& root = prepared.project.root; root != spec.workspace
                                                   && isWithin(spec.workspace, root)

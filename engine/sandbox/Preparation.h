@@ -22,5 +22,7 @@ struct Prepared {
 /// Blocks. Throws if anything is wrong, having started nothing. Makes `spec.workspace` its real
 /// path.
 [[nodiscard]] Prepared prepare(const Paths& paths, Spec& spec);
+/// Only its policy.
+[[nodiscard]] Policy policyFor(const Paths& paths, Spec& spec);
 
 } // namespace cordon

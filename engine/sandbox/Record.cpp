@@ -176,6 +176,7 @@ Json SandboxRecord::describe(std::size_t waitingApprovals) const
     Json description = commonMembers(*this);
     description.update({{"agent", orNull(spec.agent)},
                         {"tier", spec.tier},
+                        {"policy", orNull(spec.policyFile.string())},
                         {"memory_bytes", policy->limits.memoryBytes},
                         {"cpus", policy->limits.cpus},
                         {"keep", spec.keep},

@@ -3,7 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
-#include "engine/policy/Policy.h"
+#include "engine/policy/PolicyLoader.h"
 
 namespace cordon {
 namespace {
@@ -151,7 +151,8 @@ Spec parseSpec(const Json& params)
               .ssh = parseSsh(params),
               .review = member<bool>(params, "review"),
               .keep = member<bool>(params, "keep"),
-              .detach = member<bool>(params, "detach")};
+              .detach = member<bool>(params, "detach"),
+              .overrides = overridesIn(params)};
     if (spec.agent.empty() && spec.command.arguments.empty())
         reject("name an agent or a command to run");
     if (given(params, "name"))

@@ -49,6 +49,8 @@ struct Spec {
     bool review = false;
     bool keep = false;
     bool detach = false;
+    /// As PolicySources has them.
+    std::string overrides;
 };
 
 /// These throw InvalidInput, naming the parameter.

@@ -28,6 +28,13 @@ void Settings::refresh()
     std::string text = textOf(m_file);
     if (text == m_applied)
         return;
+    for (const Apply& apply : changesFor(text))
+        apply();
+    m_applied = std::move(text);
+}
+
+std::vector<Settings::Apply> Settings::changesFor(const std::string& text) const
+{
     const std::string name = m_file.string();
     const toml::table root = parseDocument(text, name);
     std::ignore = hasKnownVersion(root, name);
@@ -40,9 +47,7 @@ void Settings::refresh()
     changes.reserve(m_readers.size());
     for (const auto& [key, read] : m_readers)
         changes.push_back(read(members.contains(key) ? &members.at(key) : nullptr));
-    for (const Apply& apply : changes)
-        apply();
-    m_applied = std::move(text);
+    return changes;
 }
 
 std::map<std::string, Field> membersOf(const Field& table, const std::vector<std::string>& known)

@@ -28,10 +28,14 @@ public:
     /// Reads the file, and applies all of it if it has changed. Throws Error{Policy}, with the file
     /// and the line, and then applies nothing.
     void refresh();
+    /// Throws what refresh() would if this were the file's text.
+    void check(const std::string& text) const { std::ignore = changesFor(text); }
 
     [[nodiscard]] const Path& file() const { return m_file; }
 
 private:
+    [[nodiscard]] std::vector<Apply> changesFor(const std::string& text) const;
+
     Path m_file;
     std::map<std::string, Reader> m_readers;
     std::optional<std::string> m_applied;

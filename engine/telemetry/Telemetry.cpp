@@ -14,6 +14,20 @@ namespace {
 /// A hypervisor that hangs must not hide the other metrics.
 constexpr std::chrono::seconds measuringTime{3};
 
+/// With each value as audit.toml spells it.
+Json describeRule(const AlertRule& rule)
+{
+    const auto limit = std::chrono::round<Duration>(std::chrono::duration<double>{rule.above});
+    return {
+        {"name", rule.name},
+        {"above", rule.concernsEngine() ? Json(formatDuration(limit))
+                                        : Json(static_cast<std::int64_t>(rule.above))},
+        {"window", rule.kind == AlertKind::AuditLag ? Json{} : Json(formatDuration(rule.window))},
+        {"enabled", rule.enabled},
+        {"isolate", rule.concernsEngine() ? Json{} : Json(rule.isolate)},
+        {"webhook", rule.webhook}};
+}
+
 } // namespace
 
 Telemetry::Telemetry(Sandboxes& sandboxes, Webhooks& webhooks, const Forwarding& forwarding,
@@ -35,19 +49,29 @@ Telemetry::Telemetry(Sandboxes& sandboxes, Webhooks& webhooks, const Forwarding&
       m_patience{sandboxes.services().loop}
 {
     settings.add("alert", [this](const Field* tables) -> Settings::Apply {
-        return [this, rules = readAlertRules(tables)] { m_alerts.setRules(rules); };
+        return [this, rules = readAlertRules(tables)] {
+            m_alerts.setRules(rules);
+            m_levels.setRules(rules);
+        };
+    });
+    settings.add("levels", [this](const Field* table) -> Settings::Apply {
+        return [this, targets = LevelTargets::read(table)] { m_levels.setTargets(targets); };
     });
     sandboxes.services().audit.onEvent(m_lifetime.guard([this](const Logged& event) {
         const Reading reading = readingOf(event);
         m_metrics.take(event, reading);
         m_alerts.take(event, reading);
+        m_levels.take(event, reading, m_sandboxes.services().audit.now());
         if (event.leaf.action == "sandbox.create")
             m_endpoint.open();
     }));
     sandboxes.services().approvals.onChanged(
         m_lifetime.guard([this](const PendingApproval& approval, bool) {
-            if (approval.outcome)
+            if (approval.outcome) {
+                const TimePoint now = m_sandboxes.services().audit.now();
                 m_metrics.take(approval);
+                m_levels.takeApprovalWait(now - approval.createdAt, now);
+            }
             m_alerts.take(approval);
         }));
     addMethods(status);
@@ -56,15 +80,30 @@ Telemetry::Telemetry(Sandboxes& sandboxes, Webhooks& webhooks, const Forwarding&
 void Telemetry::addMethods(AuditStatus& status)
 {
     m_api.add("metrics.get", Role::Observer, [this](const Call& call) {
-        gather([call](const Exposition& metrics) {
-            call.reply({{"text", metrics.text()}, {"samples", metrics.samples()}});
+        const auto names = call.params().value("names", std::vector<std::string>{});
+        gather([call, names](const Exposition& metrics) {
+            if (names.empty())
+                return call.reply({{"text", metrics.text()}, {"samples", metrics.samples()}});
+            Json chosen = Json::array();
+            for (const Json& sample : metrics.samples()) {
+                if (std::ranges::count(names, sample["name"].get<std::string>()) > 0)
+                    chosen.push_back(sample);
+            }
+            call.reply({{"samples", chosen}});
         });
     });
     m_api.add("alert.list", Role::Observer, [this](const Call& call) {
         Json alerts = Json::array();
         for (const Alert& alert : m_alerts.raised())
             alerts.push_back(alert.describe());
-        call.reply({{"alerts", alerts}});
+        Json rules = Json::array();
+        for (const AlertRule& rule : m_alerts.rules())
+            rules.push_back(describeRule(rule));
+        call.reply({{"alerts", alerts}, {"rules", rules}});
+    });
+    m_api.add("levels.get", Role::Observer, [this](const Call& call) {
+        const AuditLog& log = m_sandboxes.services().audit;
+        call.reply({{"levels", m_levels.describe(log.now(), log.lag())}});
     });
     status.add("metrics", [this]() -> AuditStatus::Part {
         m_endpoint.open();

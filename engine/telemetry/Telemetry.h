@@ -3,6 +3,7 @@
 #include "engine/telemetry/Alerts.h"
 #include "engine/telemetry/Metrics.h"
 #include "engine/telemetry/MetricsEndpoint.h"
+#include "engine/telemetry/ServiceLevels.h"
 
 namespace cordon {
 
@@ -12,7 +13,7 @@ class Forwarding;
 class Sandboxes;
 class Webhooks;
 
-/// Joins metrics and alerts to the rest of the engine, and serves metrics.get and alert.list. What
+/// Joins metrics and alerts to the rest of the engine, and serves the methods about them. What
 /// it is given must outlive it, and must not run the loop afterwards.
 class Telemetry {
 public:
@@ -38,6 +39,7 @@ private:
     ApiServer& m_api;
     Metrics m_metrics;
     Alerts m_alerts;
+    ServiceLevels m_levels;
     MetricsEndpoint m_endpoint;
     /// They share one measurement.
     std::vector<MetricsEndpoint::WithMetrics> m_readers;

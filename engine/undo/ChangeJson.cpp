@@ -114,6 +114,10 @@ Json describeChanges(const UndoRecord& record, const std::optional<ChangePage>& 
     for (std::size_t bytes = 0; next < count && bytes < maxPageBytes; ++next) {
         const Change& change =
             next < waiting.size() ? waiting[next] : made.all()[next - waiting.size()];
+        const Path& root = record.roots.at(change.share);
+        if (!page->path.empty()
+            && page->path != validUtf8((root / (change.path.empty() ? "." : change.path)).native()))
+            continue;
         listed.push_back(describe(record, change,
                                   change.pending ? pending.detailOf(change, page->withDiffs)
                                                  : made.detailOf(change, page->withDiffs)));

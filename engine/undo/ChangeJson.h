@@ -12,6 +12,8 @@ class Pending;
 struct ChangePage {
     std::size_t offset = 0;
     bool withDiffs = false;
+    /// Unless empty, only the changes to this path are listed. It is spelled as in the listing.
+    std::string path;
 };
 
 /// Without a page, only the summary.

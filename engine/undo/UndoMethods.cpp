@@ -67,8 +67,11 @@ std::vector<Path> pathsOf(const Json& params)
 Json list(const Paths& paths, const Json& params)
 {
     const UndoRecord record = findUndoRecord(paths, sandboxOf(params));
+    if (has(params, "path") && !params.at("path").is_string())
+        refuse("path must be a root and a path of the listing, joined by a slash");
     const ChangePage page{static_cast<std::size_t>(numberOf(params, "offset")),
-                          flagOf(params, "diffs")};
+                          flagOf(params, "diffs"),
+                          has(params, "path") ? params.at("path").get<std::string>() : ""};
     const Fd lock = record.lock();
     return describeChanges(record, flagOf(params, "summary") ? std::nullopt : std::optional{page});
 }
@@ -95,6 +98,23 @@ Json listPending(const Paths& paths)
         sandboxes.push_back(pendingOf(record));
     }
     return {{"sandboxes", sandboxes}};
+}
+
+Json listRuns(const Paths& paths)
+{
+    constexpr std::size_t maxRuns = 500;
+    std::vector<UndoRecord> records = listUndoRecords(paths);
+    const bool more = records.size() > maxRuns;
+    records.resize(std::min(records.size(), maxRuns));
+    Json runs = Json::array();
+    for (const UndoRecord& record : records) {
+        runs.push_back({{"sandbox", record.subject.name},
+                        {"sandbox_id", record.subject.id},
+                        {"workspace", validUtf8(record.workspace.native())},
+                        {"started_at", formatTime(record.startedAt)},
+                        {"pending", hasPendingChanges(record)}});
+    }
+    return {{"runs", runs}, {"more", more}};
 }
 
 /// Where each share's history stood once event `seq` had happened.
@@ -307,6 +327,9 @@ void addUndoMethods(ApiServer& server, Worker& worker, const Paths& paths, Audit
     });
     server.add("changes.pending", Role::Observer, [&worker, paths](const Call& call) {
         call.replyFrom(worker, [paths] { return listPending(paths); });
+    });
+    server.add("changes.runs", Role::Observer, [&worker, paths](const Call& call) {
+        call.replyFrom(worker, [paths] { return listRuns(paths); });
     });
     server.add("changes.undo", Role::Operator, Changer{worker, log, paths, hold, &Job::undo});
     server.add("changes.apply", Role::Operator, Changer{worker, log, paths, hold, &Job::apply});

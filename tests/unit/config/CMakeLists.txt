@@ -1,0 +1,1 @@
+cordon_test(TomlEditTest cordon_config)
