@@ -1,5 +1,5 @@
 if(CORDON_GUI)
     cordon_add_subdirectories()
 else()
-    cordon_add_subdirectories(gui)
+    cordon_add_subdirectories(gui screen)
 endif()

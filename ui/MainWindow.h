@@ -1,47 +1,46 @@
 #pragma once
 
 #include "ui/approval/Prompter.h"
+#include "ui/pages/Context.h"
 
-#include <QDateTime>
 #include <QWidget>
-
-class QPushButton;
-class QStackedWidget;
 
 namespace cordon::ui {
 
-class EmptyState;
-class EngineState;
-class Notice;
-class Sidebar;
+class Tray;
+class Workbench;
 
-/// The sidebar and its pages. Closing it stops nothing and answers nothing.
+/// The window as the desktop knows it: its tray icon, its notifications and its popups. Closing it
+/// stops nothing and answers nothing.
 class MainWindow final : public QWidget {
     Q_OBJECT
 public:
-    /// `engine` must outlive the window.
-    explicit MainWindow(EngineState& engine, Prompter::Manner manner = Prompter::Manner::Popup);
+    /// `engine` and `preferences` must outlive the window. `safest` is the manner that the desktop
+    /// needs: where that is Announce, no preference overrules it.
+    MainWindow(EngineState& engine, Preferences& preferences, Programs programs,
+               Prompter::Manner safest);
+    ~MainWindow() override;
+
+    /// The user asked for it.
+    void bringForward();
+    /// Whether closing it would leave its icon in a tray.
+    [[nodiscard]] bool staysInTray() const;
+
+signals:
+    /// It is closed, and leaves no icon.
+    void finished();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void addPages();
-    void addPage(QWidget* page, const QString& iconName, const QString& title);
-    void open(QWidget* page);
-    void showEngineState();
+    void build(Page page);
+    void quit();
 
-    EngineState& m_engine;
+    Context m_context;
     Prompter m_prompter;
-    Sidebar* m_sidebar;
-    QStackedWidget* m_pages;
-    QPushButton* m_restart;
-    Notice* m_stale;
-    QPushButton* m_start;
-    EmptyState* m_absent;
-    bool m_wasUp = false;
-    /// When the engine went away; null while it is here.
-    QDateTime m_staleSince;
+    Tray* m_tray;
+    Workbench* m_workbench = nullptr;
 };
 
 } // namespace cordon::ui

@@ -2,12 +2,13 @@
 #include "engine/base/Version.h"
 #include "engine/client/EngineLauncher.h"
 #include "ui/MainWindow.h"
-#include "ui/desktop/Desktop.h"
+#include "ui/desktop/Preferences.h"
+#include "ui/desktop/SingleInstance.h"
 #include "ui/models/EngineState.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
-#include <QLocale>
+#include <QLoggingCategory>
 
 #include <iostream>
 
@@ -24,8 +25,13 @@ int fail(const QString& message)
     return failureStatus;
 }
 
-/// The theme asked for. Help and bad options end the program here, with no need of a display.
-QString parseTheme(int argc, char** argv)
+struct Options {
+    QString theme;
+    bool background = false;
+};
+
+/// Help and bad options end the program here, with no need of a display.
+Options parseOptions(int argc, char** argv)
 {
     const QCoreApplication application{argc, argv};
     QCoreApplication::setApplicationVersion(QString::fromStdString(version()));
@@ -33,40 +39,54 @@ QString parseTheme(int argc, char** argv)
     parser.setApplicationDescription("The window of Cordon. Closing it stops nothing.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addOption({"theme", "light, dark or system (the default).", "theme", "system"});
+    parser.addOption({"theme", "light, dark or system, in place of the one in Settings.", "theme"});
+    parser.addOption({"background", "Start in the tray, or minimised where there is none."});
     parser.process(application);
     if (!parser.positionalArguments().isEmpty())
         throw std::invalid_argument{"it takes no arguments; see cordon-gui --help"};
-    return parser.value("theme").toLower();
+    const QString theme = parser.value("theme").toLower();
+    if (parser.isSet("theme") && theme != "light" && theme != "dark" && theme != "system")
+        throw std::invalid_argument{"--theme takes light, dark or system, not "
+                                    + theme.toStdString()};
+    return {theme, parser.isSet("background")};
 }
 
 int run(int argc, char** argv)
 {
-    const QString theme = parseTheme(argc, argv);
-    if (theme != "light" && theme != "dark" && theme != "system")
-        return fail("--theme takes light, dark or system, not " + theme);
+    const Options options = parseOptions(argc, argv);
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")
         && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return fail("there is no display; in a terminal, use cordon");
 
     QApplication application{argc, argv};
+    // A guest's text may be in any script, and each font that lacks one would be reported.
+    QLoggingCategory::setFilterRules("qt.text.font.db.warning=false");
     QApplication::setDesktopFileName("cordon");
     QApplication::setWindowIcon(QIcon{":/icons/cordon.svg"});
-    ui::installLanguage(QLocale{}, application);
-    if (theme == "system")
-        new ui::SystemScheme{&application};
-    else
-        ui::applyScheme(theme == "dark" ? ui::Scheme::Dark : ui::Scheme::Light);
-
+    QApplication::setQuitOnLastWindowClosed(false);
     const Paths paths = Paths::fromEnvironment();
+    ui::SingleInstance instance{QString::fromStdString(paths.socketFolder())};
+    if (!instance.claim(!options.background))
+        return 0;
+
+    ui::Preferences preferences{QString::fromStdString(paths.config / "window.ini")};
+    const ui::Appearance appearance{preferences, options.theme};
     ui::EngineLink link{QString::fromStdString(paths.apiSocket()),
                         [paths] { std::ignore = connectOrStartEngine(paths); }};
     ui::EngineState engine{link};
     const bool wayland = QApplication::platformName().startsWith("wayland");
     ui::MainWindow window{engine,
+                          preferences,
+                          {QApplication::applicationDirPath()},
                           wayland ? ui::Prompter::Manner::Announce : ui::Prompter::Manner::Popup};
+    QObject::connect(&instance, &ui::SingleInstance::woken, &window, &ui::MainWindow::bringForward);
+    QObject::connect(&window, &ui::MainWindow::finished, &application,
+                     [] { QApplication::exit(); });
     link.start();
-    window.show();
+    if (!options.background)
+        window.show();
+    else if (!window.staysInTray())
+        window.showMinimized();
     return QApplication::exec();
 }
 

@@ -80,7 +80,7 @@ private slots:
         QVERIFY(visibleText(asking).contains('\n' + target + '\n'));
         QVERIFY(visibleText(asking).contains("100 are gone."));
         QVERIFY(!child<QWidget>(asking, "once")->isVisible());
-        QVERIFY(rowsOf(&m_window->main, "approvals").value(0).startsWith(question));
+        QTRY_VERIFY(rowsOf(&m_window->main, "approvals").value(0).startsWith(question));
     }
 
     void contentCannotPassForAHeader()

@@ -1,14 +1,14 @@
 #include "tests/gui/Harness.h"
 
+#include "tests/gui/Input.h"
 #include "ui/desktop/Desktop.h"
 #include "ui/widgets/Parts.h"
 
 #include <QApplication>
-#include <QFileDialog>
-#include <QLineEdit>
+#include <QFileInfo>
 #include <QListView>
-#include <QProcess>
-#include <QTemporaryDir>
+#include <QTabBar>
+#include <QTabWidget>
 #include <QTest>
 
 #include <sys/prctl.h>
@@ -18,32 +18,6 @@
 
 namespace cordon::test {
 namespace {
-
-/// A server that prints its address once it listens, and that never outlives the test.
-class Server {
-public:
-    Server(const QString& program, const QStringList& arguments)
-    {
-        m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
-        m_process.setStandardErrorFile(QProcess::nullDevice());
-        m_process.start(program, arguments);
-        while (!m_process.canReadLine()) {
-            if (!m_process.waitForReadyRead(60'000))
-                qFatal("cannot start %s", qPrintable(program));
-        }
-    }
-
-    ~Server()
-    {
-        m_process.terminate();
-        m_process.waitForFinished();
-    }
-
-    [[nodiscard]] QByteArray address() { return m_process.readLine().trimmed(); }
-
-private:
-    QProcess m_process;
-};
 
 /// A bus that starts no service by itself.
 QString writeBusConfiguration(const QTemporaryDir& folder)
@@ -56,7 +30,46 @@ QString writeBusConfiguration(const QTemporaryDir& folder)
     return file.fileName();
 }
 
+void openTab(const QObject* parent, const QString& name, int index)
+{
+    auto* tabs = child<QWidget>(parent, name);
+    const auto* pages = qobject_cast<QTabWidget*>(tabs);
+    QTabBar* bar = pages != nullptr ? pages->tabBar() : qobject_cast<QTabBar*>(tabs);
+    await(qPrintable(name), [bar] { return bar->isVisible(); });
+    QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
+}
+
+ui::Preferences& welcomed(ui::Preferences& preferences, bool already)
+{
+    preferences.set(ui::Preferences::Welcomed, already);
+    return preferences;
+}
+
 } // namespace
+
+Server::Server(const QString& program, const QStringList& arguments)
+{
+    m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
+    m_process.setStandardErrorFile(QProcess::nullDevice());
+    m_process.start(program, arguments);
+    if (!m_process.waitForStarted())
+        throw std::runtime_error{"cannot start " + program.toStdString()};
+}
+
+Server::~Server()
+{
+    m_process.terminate();
+    m_process.waitForFinished();
+}
+
+QByteArray Server::address()
+{
+    while (!m_process.canReadLine()) {
+        if (!m_process.waitForReadyRead(60'000))
+            qFatal("%s does not listen", qPrintable(m_process.program()));
+    }
+    return m_process.readLine().trimmed();
+}
 
 int runOnPrivateDesktop(int argc, char** argv, const std::function<QObject*()>& makeTest)
 {
@@ -83,14 +96,22 @@ int runOnPrivateDesktop(int argc, char** argv, const std::function<QObject*()>& 
 
 void await(const char* what, const std::function<bool()>& condition, std::chrono::seconds deadline)
 {
-    if (!QTest::qWaitFor(condition, static_cast<int>(deadline.count() * 1000)))
-        throw std::runtime_error{std::string{"gave up waiting for "} + what};
+    if (QTest::qWaitFor(condition, static_cast<int>(deadline.count() * 1000)))
+        return;
+    QString shown;
+    for (const QWidget* window : QApplication::topLevelWidgets())
+        shown += visibleText(window).replace('\n', " | ");
+    throw std::runtime_error{std::string{"gave up waiting for "} + what
+                             + "; the screen says: " + shown.toStdString()};
 }
 
 void click(const QObject* parent, const QString& name)
 {
-    auto* target = child<QAbstractButton>(parent, name);
-    await(qPrintable(name), [target] { return target->isVisible() && target->isEnabled(); });
+    QAbstractButton* target = nullptr;
+    await(qPrintable(name), [&] {
+        target = child<QAbstractButton>(parent, name);
+        return target->isVisible() && target->isEnabled();
+    });
     QTest::mouseClick(target, Qt::LeftButton, {}, {12, target->height() / 2});
 }
 
@@ -148,9 +169,9 @@ void movePointerTo(const QWidget* widget)
     xdotool({"mousemove", QString::number(middle.x()), QString::number(middle.y())});
 }
 
-Window::Window(const QString& socketPath, ui::EngineLink::Starter starter,
-               ui::Prompter::Manner manner)
-    : link{socketPath, std::move(starter)}, main{state, manner}
+Window::Window(const QString& socketPath, const WindowOptions& options)
+    : link{socketPath, options.starter},
+      main{state, welcomed(preferences, !options.firstRun), options.programs, options.manner}
 {
     link.start();
     main.move(0, 0);
@@ -181,18 +202,24 @@ void Window::open(Page page) const
     QTest::mouseClick(pages->viewport(), Qt::LeftButton, {}, pages->visualRect(entry).center());
 }
 
-void Window::exportTo(const QString& file) const
+void Window::open(ui::SettingsTab tab) const
+{
+    open(Page::Settings);
+    openTab(&main, "settingsTabs", static_cast<int>(tab));
+}
+
+void Window::open(ui::SandboxTab tab) const
+{
+    open(Page::Sandboxes);
+    openTab(&main, "sandboxTabs", static_cast<int>(tab));
+}
+
+QString Window::exportTo(const QString& file) const
 {
     open(Page::Timeline);
-    click(&main, "export");
-    auto* name = child<QLineEdit>(child<QFileDialog>(&main), "fileNameEdit");
-    name->setText(file);
-    QTest::keyClick(name, Qt::Key_Return);
-    await("the export", [this] {
-        const QString notice = textOf(&main, "timelineNotice");
-        return !notice.isEmpty()
-               && notice != QCoreApplication::translate("cordon::ui::TimelinePage", "Exporting…");
-    });
+    child<QAction>(&main, "export-" + QFileInfo{file}.suffix())->trigger();
+    chooseFile(&main, file);
+    return awaitText(&main, "exportNotice");
 }
 
 } // namespace cordon::test

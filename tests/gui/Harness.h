@@ -2,15 +2,18 @@
 
 #include "ui/MainWindow.h"
 #include "ui/approval/ApprovalPopup.h"
+#include "ui/desktop/Preferences.h"
 #include "ui/models/EngineState.h"
 
+#include <QProcess>
 #include <QPushButton>
+#include <QTemporaryDir>
 
 #include <stdexcept>
 
 namespace cordon::test {
 
-enum class Page { Overview, Sandboxes, Approvals, Violations, Timeline };
+using ui::Page;
 
 /// Runs a test object on an Xvfb and a session bus of its own, never on the user's.
 int runOnPrivateDesktop(int argc, char** argv, const std::function<QObject*()>& makeTest);
@@ -19,14 +22,29 @@ int runOnPrivateDesktop(int argc, char** argv, const std::function<QObject*()>& 
 void await(const char* what, const std::function<bool()>& condition,
            std::chrono::seconds deadline = std::chrono::seconds{60});
 
-/// The child of that name. Throws if there is none.
+/// A program of the desktop, such as a window manager. It never outlives the test.
+class Server {
+public:
+    Server(const QString& program, const QStringList& arguments);
+    ~Server();
+
+    /// Waits for the line in which it tells where it listens.
+    [[nodiscard]] QByteArray address();
+
+private:
+    QProcess m_process;
+};
+
+/// The child of that name, and a visible one if there are several. Throws if there is none.
 template <typename Widget = QPushButton>
 Widget* child(const QObject* parent, const QString& name = {})
 {
-    auto* found = parent->findChild<Widget*>(name);
-    if (found == nullptr)
+    const QList<Widget*> found = parent->findChildren<Widget*>(name);
+    if (found.isEmpty())
         throw std::runtime_error{"no child named " + name.toStdString()};
-    return found;
+    const auto visible = std::ranges::find_if(
+        found, [](const Widget* each) { return each->property("visible").toBool(); });
+    return visible != found.end() ? *visible : found.first();
 }
 
 /// Waits until the button is visible and enabled, and clicks it.
@@ -45,11 +63,16 @@ ui::ApprovalPopup* awaitPopup();
 void xdotool(const QStringList& arguments);
 void movePointerTo(const QWidget* widget);
 
+struct WindowOptions {
+    ui::EngineLink::Starter starter = [] {};
+    ui::Prompter::Manner manner = ui::Prompter::Manner::Popup;
+    ui::Programs programs;
+    bool firstRun = false;
+};
+
 /// The window as cordon-gui wires it, shown and told to start the engine.
 struct Window {
-    explicit Window(
-        const QString& socketPath, ui::EngineLink::Starter starter = [] {},
-        ui::Prompter::Manner manner = ui::Prompter::Manner::Popup);
+    explicit Window(const QString& socketPath, const WindowOptions& options = {});
 
     /// Waits until the engine is connected and its lists are in.
     void awaitEngine();
@@ -57,9 +80,14 @@ struct Window {
     void settle();
     /// By the sidebar.
     void open(Page page) const;
-    /// With the timeline's button and its file dialog.
-    void exportTo(const QString& file) const;
+    void open(ui::SettingsTab tab) const;
+    /// Of the selected sandbox.
+    void open(ui::SandboxTab tab) const;
+    /// With the timeline's menu and its file dialog. Returns what the page then says.
+    [[nodiscard]] QString exportTo(const QString& file) const;
 
+    QTemporaryDir folder;
+    ui::Preferences preferences{folder.filePath("window.ini")};
     ui::EngineLink link;
     ui::EngineState state{link};
     ui::MainWindow main;

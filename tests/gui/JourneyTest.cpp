@@ -1,4 +1,5 @@
-#include "tests/gui/Harness.h"
+#include "tests/gui/Input.h"
+#include "tests/gui/RealWindow.h"
 #include "tests/support/ScriptedModel.h"
 #include "tests/support/TestEngine.h"
 #include "tests/support/TestServer.h"
@@ -17,45 +18,9 @@ namespace {
 
 constexpr std::chrono::seconds patience{patienceMs / 1000};
 
-/// The window in this process, on the real engine, which it starts.
-struct RealWindow : Window {
-    explicit RealWindow(TestEngine& engine)
-        : Window{engine.home() + "/run/api.sock", [&engine] {
-                     const auto starting = engine.start({"engine", "start"});
-                     if (!starting->waitForFinished(patienceMs) || starting->exitCode() != 0)
-                         throw std::runtime_error{starting->readAllStandardError().toStdString()};
-                 }}
-    {
-        awaitEngine();
-    }
-};
-
-/// With the pointer, as a person does: one click for the focus, and one on Allow once it works.
-void clickAllow(const ui::ApprovalPopup* asking)
-{
-    const QPushButton* allow = child(asking, "allow");
-    movePointerTo(allow);
-    xdotool({"click", "1"});
-    await("Allow", [allow] { return allow->isEnabled(); });
-    xdotool({"click", "1"});
-}
-
 QString stateOf(const TestEngine& engine)
 {
     return engine.list({"ls"}).value(0).value("state").toString();
-}
-
-/// The X window with this title, once there is one.
-QString awaitXWindow(const TestEngine& engine, const QString& title)
-{
-    QByteArray id;
-    const auto found = [&] {
-        id = engine.runProgram("xdotool", {"search", "--onlyvisible", "--name", title}).out;
-        return !id.isEmpty();
-    };
-    if (!waitUntil(found))
-        throw std::runtime_error{"no window is titled " + title.toStdString()};
-    return id.trimmed();
 }
 
 } // namespace
@@ -63,6 +28,39 @@ QString awaitXWindow(const TestEngine& engine, const QString& title)
 class JourneyTest final : public QObject {
     Q_OBJECT
 private slots:
+    void fromTheFirstRunToAnExportedReport()
+    {
+        TestEngine engine;
+        RealWindow window{engine, true};
+        QWidget* main = &window.main;
+        for (const char* step : {"machineStep", "imageStep"})
+            await(step, [&] { return textOf(main, step) == "Done"; });
+        choose(main, "keyName", "ANTHROPIC_API_KEY");
+        type(main, "keyValue", "dummy-key-0123456789");
+        click(main, "saveKey");
+        await("the key", [&] { return textOf(main, "keyStep") == "Done"; });
+
+        click(main, "demo");
+        await("the demo's question", [] { return popup() != nullptr; }, patience);
+        const QJsonObject sandbox = engine.list({"ls"}).value(0);
+        QCOMPARE(sandbox["tier"], "microvm");
+        QCOMPARE(child(main, "waitingFigure")->accessibleName(), "Waiting for you: 1");
+        const QString target = awaitPopup()->request().target;
+        clickAllow(popup());
+        await("the demo's end", [&] { return child(main, "demo")->isEnabled(); }, patience);
+        QVERIFY(textOf(main, "complaint").startsWith("The demo is over."));
+
+        for (const char* kind : {"Blocked connection", "Blocked write", "Protected file"})
+            awaitLine(main, "violations", kind);
+        const QString file = engine.path("report.pdf");
+        QVERIFY(window.exportTo(file).startsWith("Exported"));
+        const QString report = engine.runProgram("pdftotext", {"-layout", file, "-"}).out;
+        QVERIFY2(report.contains(sandbox["name"].toString()) && report.contains(target),
+                 qPrintable(report));
+        QVERIFY(!report.contains("dummy-key"));
+        QVERIFY(window.preferences.get(ui::Preferences::Welcomed));
+    }
+
     void aClickLetsARealAgentsHeldFetchComplete_data()
     {
         QTest::addColumn<QString>("agent");
@@ -175,9 +173,8 @@ private slots:
         QVERIFY(shows("/etc/hosts", "Blocked write · reported by the guest"));
 
         const QString file = engine.path("export.jsonl");
-        window.exportTo(file);
-        QVERIFY2(textOf(&window.main, "timelineNotice").startsWith("Exported"),
-                 qPrintable(textOf(&window.main, "timelineNotice")));
+        const QString said = window.exportTo(file);
+        QVERIFY2(said.startsWith("Exported"), qPrintable(said));
         QSet<QString> kinds;
         for (const QByteArray& line : readFile(file).split('\n'))
             kinds.insert(QJsonDocument::fromJson(line)["violation"].toString());
@@ -203,6 +200,7 @@ private slots:
         click(dialog, "submit");
         QVERIFY(waitUntil([&] { return !dialog || !textOf(dialog, "createError").isEmpty(); }));
         QVERIFY2(!dialog, qPrintable(dialog ? textOf(dialog, "createError") : ""));
+        window.open(ui::SandboxTab::Summary);
         QCOMPARE(textOf(main, "attachLine"), "cordon attach shop");
         const QString level = engine.list({"ls"}).value(0).value("isolation_level").toString();
         QCOMPARE(textOf(main, "isolation"),
@@ -223,6 +221,10 @@ private slots:
         }
         // Its command does not run again, so the window offers a shell.
         QCOMPARE(textOf(main, "attachLine"), "cordon exec shop -- bash");
+        QVERIFY(QFile::remove(engine.workspace("tty")));
+        window.open(ui::SandboxTab::Terminal);
+        click(main, "again");
+        QVERIFY(waitUntil([&] { return readFile(engine.workspace("tty")).contains("/dev/pts/"); }));
 
         QCOMPARE(engine.run({"engine", "stop"}).status, 0);
         click(main, "restartEngine");
@@ -239,9 +241,7 @@ private slots:
     {
         TestEngine engine;
         const TestServer server;
-        for (const char* name : {"DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"})
-            engine.environment().insert(name, qEnvironmentVariable(name));
-        const auto program = engine.startProgram(TestEngine::program("cordon-gui"), {});
+        const auto program = startWindow(engine);
         QVERIFY(waitUntil([&] { return QFile::exists(engine.home() + "/run/api.sock"); }));
         const QJsonValue pid = engine.list({"engine", "status"}).value(0).value("pid");
         QVERIFY(pid.isDouble());
@@ -251,8 +251,8 @@ private slots:
         const Outcome started = engine.startSandbox("shop", {"--policy", policy});
         QVERIFY2(started.status == 0, started.all());
         const auto fetch = engine.startShell("shop", "curl -fsS http://prices.test");
-        awaitXWindow(engine, "approval needed");
-        xdotool({"windowfocus", "--sync", awaitXWindow(engine, "^Cordon$"), "key", "ctrl+q"});
+        awaitXWindow("approval needed");
+        xdotool({"windowfocus", "--sync", awaitXWindow("^Cordon$"), "key", "ctrl+q"});
         QCOMPARE(finish(*program).status, 0);
 
         QCOMPARE(engine.list({"engine", "status"}).value(0).value("pid"), pid);

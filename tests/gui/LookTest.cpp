@@ -1,9 +1,9 @@
 #include "tests/gui/Harness.h"
 #include "tests/gui/ScriptedEngine.h"
+#include "tests/gui/Tour.h"
 #include "ui/desktop/Desktop.h"
 #include "ui/widgets/Text.h"
 
-#include <QAccessible>
 #include <QApplication>
 #include <QComboBox>
 #include <QDialog>
@@ -12,9 +12,6 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPlainTextEdit>
-#include <QProcess>
-#include <QRegularExpression>
-#include <QTabWidget>
 #include <QTableView>
 #include <QTest>
 
@@ -22,8 +19,6 @@
 
 using namespace cordon::test;
 using namespace cordon::ui;
-
-Q_DECLARE_METATYPE(Scheme)
 
 namespace {
 
@@ -38,22 +33,6 @@ double contrast(const QColor& first, const QColor& second)
                + 0.0722 * linear(shade.blueF()) + 0.05;
     };
     return std::max(luminance(first) / luminance(second), luminance(second) / luminance(first));
-}
-
-QString contentOf(const QString& path)
-{
-    QFile file{path};
-    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString{};
-}
-
-QStringList matches(const QString& pattern, const QString& text)
-{
-    const QRegularExpression expression{pattern, QRegularExpression::DotMatchesEverythingOption};
-    QStringList found;
-    for (const QRegularExpressionMatch& match : expression.globalMatch(text))
-        found.append(match.captured(1));
-    found.sort();
-    return found;
 }
 
 QString instructionsDiff()
@@ -134,58 +113,6 @@ void stageTraffic(ScriptedEngine& engine)
     for (int count = 0; count < 12; ++count) {
         engine.record("shop", "http.request", "model.example.com:443/v1/messages", request("POST"));
         engine.record("shop", "model.usage", "model.example.com:443");
-    }
-}
-
-/// Checks each state of the window, and saves it if CORDON_SCREENSHOTS names a folder.
-class Tour {
-public:
-    void visit(QWidget* window, const QString& state)
-    {
-        await("the window", [window] { return QTest::qWaitForWindowExposed(window); });
-        for (int pass = 0; pass < 4; ++pass)
-            QCoreApplication::processEvents();
-        const QPixmap picture = window->grab();
-        if (const QString folder = qEnvironmentVariable("CORDON_SCREENSHOTS"); !folder.isEmpty())
-            picture.save(QString{"%1/%2-%3.png"}.arg(folder, QTest::currentDataTag(), state));
-        for (QWidget* widget : window->findChildren<QWidget*>()) {
-            const QString fault = widget->isVisible() ? faultOf(widget) : QString{};
-            if (!fault.isEmpty()) {
-                faults.append(state + ": " + widget->metaObject()->className() + ' '
-                              + widget->objectName() + widget->property("text").toString() + fault);
-            }
-        }
-    }
-
-    QStringList faults;
-
-private:
-    static QString faultOf(QWidget* widget)
-    {
-        const QAccessibleInterface* access = QAccessible::queryAccessibleInterface(widget);
-        const bool takesFocus = (widget->focusPolicy() & Qt::TabFocus) != 0;
-        if (takesFocus && widget->accessibleName().isEmpty()
-            && access->text(QAccessible::Name).isEmpty())
-            return " has no accessible name";
-        if (widget->inherits("QAbstractButton") && !takesFocus && !widget->inherits("QRadioButton"))
-            return " is out of the keyboard's reach";
-        const bool rigid = widget->inherits("QAbstractButton") || qobject_cast<Badge*>(widget);
-        if (rigid && widget->width() < widget->sizeHint().width())
-            return " is cut short";
-        if (qobject_cast<Text*>(widget)
-            && widget->height() < widget->heightForWidth(widget->width()))
-            return " loses a line";
-        return {};
-    }
-};
-
-void tourPages(Tour& tour, Window& window, const QString& suffix)
-{
-    const QStringList names{"overview", "sandboxes", "approvals", "violations", "timeline"};
-    for (int page = 0; page < names.size(); ++page) {
-        window.open(static_cast<Page>(page));
-        window.settle();
-        tour.visit(&window.main, names[page] + suffix);
     }
 }
 
@@ -331,79 +258,20 @@ private slots:
         }
     }
 
-    void everySentenceIsTranslated()
-    {
-        const QTemporaryDir copies;
-        const QDir folder{CORDON_TRANSLATIONS};
-        const QStringList catalogues = folder.entryList({"*.ts"});
-        QVERIFY(catalogues.contains("cordon_fr.ts"));
-        for (const QString& name : catalogues)
-            QVERIFY(QFile::copy(folder.filePath(name), copies.filePath(name)));
-        qputenv("LUPDATE", CORDON_LUPDATE);
-        QCOMPARE(QProcess::execute(folder.filePath("update"), {copies.path()}), 0);
-
-        for (const QString& name : catalogues) {
-            const QStringList messages =
-                matches("<message(.*?)</message>", contentOf(copies.filePath(name)));
-            QVERIFY(!messages.isEmpty());
-            for (const QString& message : messages) {
-                const QString source = matches("<source>(.*?)<", message).value(0);
-                const QStringList forms =
-                    matches("<(?:translation|numerusform)>([^<\n]+)</", message);
-                QVERIFY2(!message.contains("unfinished") && !forms.isEmpty(),
-                         qPrintable(name + " lacks: " + source));
-                for (const QString& form : forms)
-                    QCOMPARE(matches("(%[0-9d])", form), matches("(%[0-9d])", source));
-            }
-        }
-    }
-
-    void theLocaleChoosesTheLanguage_data()
-    {
-        QTest::addColumn<QString>("word");
-        QTest::newRow("fr_FR") << "En pause";
-        QTest::newRow("fr_CA") << "En pause";
-        QTest::newRow("ja_JP") << "Paused";
-    }
-
-    void theLocaleChoosesTheLanguage()
-    {
-        QFETCH(QString, word);
-        QObject owner;
-        installLanguage(QLocale{QTest::currentDataTag()}, owner);
-        QCOMPARE(Wording::state({.state = Sandbox::State::Paused}).word, word);
-    }
-
-    void everyStateIsWholeAndNamed_data()
-    {
-        QTest::addColumn<Scheme>("scheme");
-        QTest::addColumn<QString>("locale");
-        QTest::addColumn<QSize>("size");
-        QTest::newRow("light") << Scheme::Light << "en_US" << QSize{1200, 760};
-        QTest::newRow("dark") << Scheme::Dark << "en_US" << QSize{1200, 760};
-        QTest::newRow("french") << Scheme::Light << "fr_FR" << QSize{960, 600};
-    }
+    void everyStateIsWholeAndNamed_data() { Tour::addRows(); }
 
     void everyStateIsWholeAndNamed()
     {
-        QFETCH(Scheme, scheme);
-        QFETCH(QString, locale);
-        QFETCH(QSize, size);
-        QObject language;
-        QLocale::setDefault(QLocale{locale});
-        installLanguage(QLocale{}, language);
         Tour tour;
         ScriptedEngine engine;
         engine.stop();
         Window window{engine.socketPath()};
-        // After the widgets exist, as when the desktop changes its scheme.
-        applyScheme(scheme);
-        window.main.resize(size);
+        Tour::dress(window);
         QTRY_COMPARE(window.link.state(), EngineLink::State::Down);
         tour.visit(&window.main, "no-engine");
         engine.start();
         window.awaitEngine();
-        tourPages(tour, window, "-empty");
+        tour.visitPages(window, "-empty");
 
         stageWork(engine);
         stageTraffic(engine);
@@ -413,19 +281,17 @@ private slots:
         tourPopup(tour, engine);
         tourFileRequests(tour, window, engine);
         auto* table = child<QTableView>(&window.main, "events");
+        window.open(Page::Timeline);
         QTRY_VERIFY(table->model()->rowCount() > 0);
-        tourPages(tour, window, {});
         table->selectRow(0);
         tour.visit(&window.main, "timeline-bundle");
         table->selectRow(2);
         click(child<QWidget>(table->window(), "timeline"), "showRecord");
         tour.visit(&window.main, "timeline-detail");
         tourDialogs(tour, window, engine);
-        child<QTabWidget>(&window.main)->setCurrentIndex(1);
-        tour.visit(&window.main, "sandbox-activity");
         engine.stop();
         QTRY_VERIFY(!window.link.isUp());
-        tourPages(tour, window, "-stale");
+        tour.visitPages(window, "-stale");
         QVERIFY2(tour.faults.isEmpty(), qPrintable(tour.faults.join('\n')));
     }
 };

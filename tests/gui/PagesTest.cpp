@@ -1,7 +1,7 @@
 #include "tests/gui/Harness.h"
 #include "tests/gui/ScriptedEngine.h"
 #include "ui/models/EventModel.h"
-#include "ui/pages/CreateDialog.h"
+#include "ui/pages/sandboxes/CreateDialog.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -89,6 +89,27 @@ private slots:
         QCOMPARE(lastCall("engine.hello").params["window"], true);
     }
 
+    void theFirstRunBuildsTheImageWithProgress()
+    {
+        m_engine->hold("image.build");
+        const Window first{m_engine->socketPath(), {.firstRun = true}};
+        QTRY_COMPARE(textOf(&first.main, "imageStep"), "To do");
+        click(&first.main, "buildImage");
+        QTRY_COMPARE(m_engine->calls("image.build").size(), 1);
+        const ScriptedEngine::Call build = lastCall("image.build");
+        m_engine->reportProgress(build, "Downloading the kernel");
+        QTRY_VERIFY(visibleText(&first.main).contains("Downloading the kernel"));
+
+        // The engine gives a build up when its connection closes.
+        click(&first.main, "cancelTask");
+        QVERIFY(build.params["while_connected"].toBool());
+        QTRY_VERIFY(!build.client || build.client->state() != QLocalSocket::ConnectedState);
+        click(&first.main, "buildImage");
+        QTRY_COMPARE(m_engine->calls("image.build").size(), 2);
+        m_engine->refuse(lastCall("image.build"), "the mirror does not answer");
+        QTRY_COMPARE(textOf(&first.main, "imageOutcome"), "The mirror does not answer.");
+    }
+
     void theOverviewCountsLive()
     {
         m_engine->putSandbox("shop");
@@ -100,7 +121,7 @@ private slots:
         QCOMPARE(child(m_main, "runningFigure")->accessibleName(), "Running: 1");
         QCOMPARE(child(m_main, "waitingFigure")->accessibleName(), "Waiting for you: 1");
         QCOMPARE(rowsOf(m_main, "pages").at(2), "Approvals, 1 waiting");
-        QVERIFY(rowsOf(m_main, "overviewSandboxes").at(0).contains("a.example:443"));
+        QTRY_VERIFY(rowsOf(m_main, "overviewSandboxes").at(0).contains("a.example:443"));
         QTRY_COMPARE(textOf(m_main, "chartEvents"), "3 events");
         QCOMPARE(textOf(m_main, "chartViolations"), "1 blocked");
         click(m_main, "blockedFigure");
@@ -208,7 +229,8 @@ private slots:
         m_engine->putSandbox("earlier");
         m_engine->answer(lastCall("sandbox.create"), m_engine->putSandbox("shop"));
         QTRY_VERIFY(dialog.isNull());
-        QCOMPARE(textOf(m_main, "attachLine"), "cordon attach shop");
+        QCOMPARE(textOf(m_main, "sandboxName"), "shop");
+        QTRY_COMPARE(lastCall("session.attach").params["sandbox"], "id-shop");
     }
 
     void createRefuses_data()
@@ -259,6 +281,7 @@ private slots:
         QCOMPARE(awaitPopup()->request().id, "a");
         m_window->open(Page::Approvals);
         auto* list = child<QListView>(m_main, "approvals");
+        QTRY_COMPARE(list->model()->rowCount(), 2);
         list->setCurrentIndex(list->model()->index(1, 0));
         QTest::keyClick(list, Qt::Key_Return);
         QCOMPARE(awaitPopup()->request().id, "b");
@@ -278,7 +301,7 @@ private slots:
         QCOMPARE(rows.size(), 2);
         QVERIFY(rows[0].contains("2 times") && !rows[0].contains("guest"));
         QVERIFY(rows[1].contains("reported by the guest"));
-        QCOMPARE(textOf(m_main, "file_write"), "3");
+        QTRY_COMPARE(textOf(m_main, "file_write"), "3");
 
         m_engine->stop();
         QTRY_VERIFY(!m_window->link.isUp());
@@ -351,7 +374,7 @@ private slots:
         QTRY_COMPARE(timeline()->rowCount(), 1);
 
         const QTemporaryDir folder;
-        m_window->exportTo(folder.filePath("log"));
+        QVERIFY(m_window->exportTo(folder.filePath("log.jsonl")).startsWith("Exported"));
         QCOMPARE(lastCall("audit.export").params,
                  (QJsonObject{{"format", "jsonl"},
                               {"output", folder.filePath("log.jsonl")},
@@ -407,13 +430,13 @@ private slots:
         m_window.reset();
         m_engine->stop();
         int attempts = 0;
-        Window window{m_engine->socketPath(), [&] {
-                          if (++attempts == 1)
-                              throw std::runtime_error{"the disk is full"};
-                          QMetaObject::invokeMethod(
-                              m_engine.get(), [this] { m_engine->start(); },
-                              Qt::BlockingQueuedConnection);
-                      }};
+        const auto start = [&] {
+            if (++attempts == 1)
+                throw std::runtime_error{"the disk is full"};
+            QMetaObject::invokeMethod(
+                m_engine.get(), [this] { m_engine->start(); }, Qt::BlockingQueuedConnection);
+        };
+        Window window{m_engine->socketPath(), {.starter = start}};
         QTRY_VERIFY(
             visibleText(&window.main).contains("The engine is not running. The disk is full."));
         click(&window.main, "startEngine");

@@ -390,13 +390,14 @@ private slots:
     {
         Notifications desktop;
         m_window.reset();
-        m_window =
-            std::make_unique<Window>(m_engine->socketPath(), [] {}, Prompter::Manner::Announce);
+        m_window = std::make_unique<Window>(m_engine->socketPath(),
+                                            WindowOptions{.manner = Prompter::Manner::Announce});
         m_window->awaitEngine();
         m_engine->putApproval("a", toHost("<a href=x>:443"));
         m_engine->putApproval("b");
         QTRY_COMPARE(desktop.bodies.value(0), "docs-bot wants to connect to &lt;a href=x&gt;:443.");
-        QCOMPARE(desktop.offered, (QStringList{"review", "Review", "deny", "Deny"}));
+        QCOMPARE(desktop.offered,
+                 (QStringList{"default", "Show", "review", "Review", "deny", "Deny"}));
         QVERIFY(popup() == nullptr);
 
         emit desktop.ActionInvoked(1, "deny");

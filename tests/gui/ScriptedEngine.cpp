@@ -3,7 +3,6 @@
 #include <QDateTime>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QLocalSocket>
 
 namespace cordon::test {
 namespace {
@@ -30,6 +29,13 @@ QJsonArray arrayOf(const QList<QJsonObject>& objects)
     for (const QJsonObject& object : objects)
         array.append(object);
     return array;
+}
+
+void send(QLocalSocket* client, QJsonObject message)
+{
+    message["jsonrpc"] = "2.0";
+    if (client != nullptr && client->state() == QLocalSocket::ConnectedState)
+        client->write(QJsonDocument{message}.toJson(QJsonDocument::Compact) + '\n');
 }
 
 } // namespace
@@ -103,7 +109,7 @@ void ScriptedEngine::accept()
         while (client->canReadLine()) {
             const QJsonObject request = QJsonDocument::fromJson(client->readLine()).object();
             const Call call{request["id"], request["method"].toString(),
-                            request["params"].toObject()};
+                            request["params"].toObject(), client};
             m_calls.append(call);
             if (!m_held.contains(call.method))
                 answer(call, resultOf(call));
@@ -111,28 +117,27 @@ void ScriptedEngine::accept()
     });
 }
 
-void ScriptedEngine::send(QJsonObject message)
+void ScriptedEngine::tellAll(const QString& method, const QJsonObject& params)
 {
-    message["jsonrpc"] = "2.0";
-    for (QLocalSocket* client : m_server.findChildren<QLocalSocket*>()) {
-        if (client->state() == QLocalSocket::ConnectedState)
-            client->write(QJsonDocument{message}.toJson(QJsonDocument::Compact) + '\n');
-    }
+    for (QLocalSocket* client : m_server.findChildren<QLocalSocket*>())
+        send(client, {{"method", method}, {"params", params}});
 }
 
 void ScriptedEngine::answer(const Call& call, const QJsonObject& result)
 {
-    send({{"id", call.id}, {"result", result}});
+    send(call.client, {{"id", call.id}, {"result", result}});
 }
 
 void ScriptedEngine::refuse(const Call& call, const QString& message)
 {
-    send({{"id", call.id}, {"error", QJsonObject{{"code", -32000}, {"message", message}}}});
+    send(call.client,
+         {{"id", call.id}, {"error", QJsonObject{{"code", -32000}, {"message", message}}}});
 }
 
 void ScriptedEngine::reportProgress(const Call& call, const QString& step)
 {
-    send({{"method", "progress"}, {"params", QJsonObject{{"request", call.id}, {"step", step}}}});
+    send(call.client,
+         {{"method", "progress"}, {"params", QJsonObject{{"request", call.id}, {"step", step}}}});
 }
 
 QList<ScriptedEngine::Call> ScriptedEngine::calls(const QString& method) const
@@ -156,7 +161,7 @@ QJsonObject ScriptedEngine::putSandbox(const QString& name, const QJsonObject& m
                               {"created_at", inSeconds(-600)}};
     QJsonObject sandbox = put(m_sandboxes, example, members);
     m_sandboxes.removeIf([](const QJsonObject& known) { return known["state"] == "removed"; });
-    send({{"method", "sandbox.changed"}, {"params", sandbox}});
+    tellAll("sandbox.changed", sandbox);
     return sandbox;
 }
 
@@ -180,7 +185,7 @@ QJsonObject ScriptedEngine::putApproval(const QString& id, const QJsonObject& me
         {"extendable", true}};
     QJsonObject approval = put(m_approvals, example, members);
     m_approvals.removeIf([](const QJsonObject& known) { return known["status"] != "pending"; });
-    send({{"method", "approval.changed"}, {"params", approval}});
+    tellAll("approval.changed", approval);
     return approval;
 }
 
@@ -198,7 +203,7 @@ QJsonObject ScriptedEngine::record(const QString& sandbox, const QString& action
                               {"sandbox_info", QJsonObject{{"sandbox_id", "id-" + sandbox},
                                                            {"name", sandbox},
                                                            {"isolation_level", "hardware"}}}};
-    send({{"method", "audit.event"}, {"params", m_events.emplace_back(merged(example, members))}});
+    tellAll("audit.event", m_events.emplace_back(merged(example, members)));
     return m_events.last();
 }
 
@@ -246,7 +251,7 @@ QJsonObject ScriptedEngine::listEvents(const QJsonObject& query) const
             continue;
         if (query["violations"].toBool() && event["violation"].isNull())
             continue;
-        if (events.size() == query["limit"].toInt())
+        if (events.size() == query["limit"].toInt(1000))
             return {{"events", events}, {"more", true}};
         events.append(event);
     }
@@ -266,8 +271,11 @@ QJsonObject ScriptedEngine::activity(const QJsonObject& query) const
         }
     }
     QJsonArray buckets;
-    for (const auto& [events, violations] : counts)
-        buckets.prepend(QJsonObject{{"events", events}, {"violations", violations}});
+    for (const auto& [events, violations] : counts) {
+        const QString start = inSeconds(-(buckets.size() + 1) * query["bucket_seconds"].toInt());
+        buckets.prepend(
+            QJsonObject{{"start", start}, {"events", events}, {"violations", violations}});
+    }
     return {{"buckets", buckets}};
 }
 

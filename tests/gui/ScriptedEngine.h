@@ -2,6 +2,8 @@
 
 #include <QJsonObject>
 #include <QLocalServer>
+#include <QLocalSocket>
+#include <QPointer>
 #include <QTemporaryDir>
 
 namespace cordon::test {
@@ -13,6 +15,7 @@ public:
         QJsonValue id;
         QString method;
         QJsonObject params;
+        QPointer<QLocalSocket> client;
     };
 
     ScriptedEngine();
@@ -39,7 +42,7 @@ public:
 
 private:
     void accept();
-    void send(QJsonObject message);
+    void tellAll(const QString& method, const QJsonObject& params);
     [[nodiscard]] QJsonObject resultOf(const Call& call);
     [[nodiscard]] QJsonObject listEvents(const QJsonObject& query) const;
     [[nodiscard]] QJsonObject activity(const QJsonObject& query) const;

@@ -86,7 +86,7 @@ private slots:
         const ApprovalPopup* asking = awaitPopup();
         const QString question = "shop wants to push to <b>%1\\u202e of acme/shop.";
         QCOMPARE(textOf(asking, "question"), question);
-        QVERIFY(rowsOf(&m_window->main, "approvals").value(0).startsWith(question));
+        QTRY_VERIFY(rowsOf(&m_window->main, "approvals").value(0).startsWith(question));
         QVERIFY(visibleText(asking).contains("This host is new to the project."));
         QVERIFY(!child<QAbstractButton>(asking, "once")->isVisible());
         QTEST(child(asking, "allow")->text(), "allow");

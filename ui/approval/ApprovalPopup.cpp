@@ -7,6 +7,7 @@
 
 #include <QButtonGroup>
 #include <QCloseEvent>
+#include <QLineEdit>
 #include <QRadioButton>
 #include <QScreen>
 #include <QTimer>
@@ -32,6 +33,9 @@ ApprovalPopup::ApprovalPopup(EngineState& engine, Approval request)
       m_countdown{new Text{{}, Type::Body, Token::Muted}},
       m_queue{new Text{{}, Type::Caption, Token::Muted}},
       m_hint{new Text{{}, Type::Caption, Token::Muted}},
+      m_explain{button("explain", tr("Give a reason…"), "quiet")},
+      m_reason{lineEdit("reason", tr("Reason for the agent"),
+                        tr("Tell the agent why not, and press Enter to deny"))},
       m_extend{button("extend", tr("Add a minute"), "quiet")}, m_next{button("next", {})},
       m_deny{button("deny", tr("Deny"))}, m_allow{button("allow", {}, "primary")}
 {
@@ -126,10 +130,15 @@ QLayout* ApprovalPopup::makeAnswers()
         line->setWordWrap(false);
     m_hint->setAlignment(Qt::AlignRight);
     m_next->hide();
+    // Hidden until it is asked for, so that typing meant for another window cannot land in it.
+    m_reason->hide();
+    m_reason->setMaxLength(maxDenialLength);
+    m_queue->setAlignment(Qt::AlignHCenter);
     for (QPushButton* half : {m_deny, m_allow})
         half->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
-    return column(8, {row(8, {Grow{m_countdown}, m_next, m_extend}),
-                      row(8, {Grow{m_deny}, Grow{m_allow}}), row(8, {m_queue, Grow{m_hint}})});
+    return column(8, {row(8, {Grow{m_countdown}, m_next, m_extend}), m_reason,
+                      row(8, {Grow{m_deny}, Grow{m_allow}}),
+                      column(0, {row(8, {m_explain, Grow{m_hint}}), m_queue})});
 }
 
 void ApprovalPopup::connectControls()
@@ -154,7 +163,13 @@ void ApprovalPopup::connectControls()
         }
     });
     connect(m_allow, &QPushButton::clicked, this, &ApprovalPopup::allow);
-    connect(m_deny, &QPushButton::clicked, this, [this] { answer("approval.deny", {}); });
+    connect(m_deny, &QPushButton::clicked, this, &ApprovalPopup::deny);
+    connect(m_reason, &QLineEdit::returnPressed, this, &ApprovalPopup::deny);
+    connect(m_explain, &QPushButton::clicked, this, [this] {
+        m_reason->show();
+        m_reason->setFocus();
+        refresh();
+    });
     connect(m_extend, &QPushButton::clicked, this, &ApprovalPopup::extend);
     connect(m_next, &QPushButton::clicked, this, &ApprovalPopup::finished);
     connect(&m_engine, &EngineState::approvalEnded, this, &ApprovalPopup::conclude);
@@ -191,6 +206,8 @@ void ApprovalPopup::refresh()
         m_deny->setFocus();
     m_allow->setEnabled(allowed);
     m_deny->setEnabled(open);
+    m_explain->setEnabled(open && m_reason->isHidden());
+    m_reason->setEnabled(open);
     m_extend->setEnabled(open && m_request.extendable);
     for (QAbstractButton* choice : m_scopes->buttons())
         choice->setEnabled(open);
@@ -254,6 +271,12 @@ void ApprovalPopup::allow()
         return;
     }
     answer("approval.approve", {{"scope", scope()}, {"request_hash", m_request.requestHash}});
+}
+
+void ApprovalPopup::deny()
+{
+    const QString reason = m_reason->text().trimmed();
+    answer("approval.deny", reason.isEmpty() ? QJsonObject{} : QJsonObject{{"reason", reason}});
 }
 
 void ApprovalPopup::answer(const QString& method, QJsonObject params)
@@ -387,7 +410,7 @@ void ApprovalPopup::closeEvent(QCloseEvent*)
     if (m_step == Step::Over)
         emit finished();
     else
-        answer("approval.deny", {});
+        deny();
 }
 
 } // namespace cordon::ui

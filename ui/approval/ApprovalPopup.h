@@ -6,6 +6,7 @@
 #include <QFrame>
 
 class QButtonGroup;
+class QLineEdit;
 class QPushButton;
 class QTimer;
 
@@ -23,6 +24,9 @@ class ApprovalPopup final : public QFrame {
     Q_OBJECT
 public:
     static constexpr std::chrono::milliseconds attentionTime{1000};
+
+    /// Of a reason for the agent, so that it fits the engine's limit in any script.
+    static constexpr int maxDenialLength = 300;
 
     ApprovalPopup(EngineState& engine, Approval request);
 
@@ -55,6 +59,7 @@ private:
     void follow();
     void allow();
     void answer(const QString& method, QJsonObject params);
+    void deny();
     void extend();
     void conclude(const Approval& ended);
     void end(const QString& outcome, Token tone);
@@ -76,6 +81,8 @@ private:
     Text* m_countdown;
     Text* m_queue;
     Text* m_hint;
+    QPushButton* m_explain;
+    QLineEdit* m_reason;
     QPushButton* m_extend;
     QPushButton* m_next;
     QPushButton* m_deny;

@@ -10,15 +10,13 @@
 
 namespace cordon::ui {
 
-Prompter::Prompter(EngineState& engine, Manner manner) : m_engine{engine}
+Prompter::Prompter(EngineState& engine, Manner manner)
+    : m_engine{engine}, m_manner{manner}, m_announcer{new Announcer{this}}
 {
-    if (manner == Manner::Announce) {
-        m_announcer = new Announcer{this};
-        connect(m_announcer, &Announcer::reviewChosen, this, &Prompter::review);
-        connect(m_announcer, &Announcer::denyChosen, this, [this](const QString& id) {
-            m_engine.link().call("approval.deny", {{"id", id}}, this, [](const Reply&) {});
-        });
-    }
+    connect(m_announcer, &Announcer::reviewChosen, this, &Prompter::review);
+    connect(m_announcer, &Announcer::denyChosen, this, [this](const QString& id) {
+        m_engine.link().call("approval.deny", {{"id", id}}, this, [](const Reply&) {});
+    });
     connect(&engine, &EngineState::approvalsChanged, this, &Prompter::advance,
             Qt::QueuedConnection);
 }
@@ -26,6 +24,12 @@ Prompter::Prompter(EngineState& engine, Manner manner) : m_engine{engine}
 Prompter::~Prompter()
 {
     delete m_popup;
+}
+
+void Prompter::setManner(Manner manner)
+{
+    m_manner = manner;
+    advance();
 }
 
 void Prompter::review(const QString& approvalId)
@@ -51,16 +55,13 @@ void Prompter::advance()
 {
     const QList<Approval>& pending = m_engine.approvals().records();
     const bool asking = !m_retired && !pending.isEmpty();
-    if (m_announcer == nullptr) {
-        if (asking && !m_popup)
-            open(pending.first());
-        return;
-    }
-    const QString next = asking ? pending.first().id : QString{};
+    if (asking && m_manner == Manner::Popup && !m_popup)
+        open(pending.first());
+    const QString next = asking && m_manner == Manner::Announce ? pending.first().id : QString{};
     if (next == m_announced)
         return;
     m_announcer->withdraw(std::exchange(m_announced, next));
-    if (asking)
+    if (!next.isEmpty())
         m_announcer->announce(next, rowOf(pending.first()).title);
 }
 

@@ -20,6 +20,7 @@ public:
     Prompter(EngineState& engine, Manner manner);
     ~Prompter() override;
 
+    void setManner(Manner manner);
     /// The user asked for this request, so its popup takes the focus.
     void review(const QString& approvalId);
     /// Stops prompting. What is pending stays so.
@@ -31,7 +32,8 @@ private:
     void dismiss();
 
     EngineState& m_engine;
-    Announcer* m_announcer = nullptr;
+    Manner m_manner;
+    Announcer* m_announcer;
     QString m_announced;
     QPointer<ApprovalPopup> m_popup;
     bool m_retired = false;

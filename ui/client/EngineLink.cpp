@@ -1,7 +1,9 @@
 #include "ui/client/EngineLink.h"
 
+#include "ui/client/EngineWords.h"
 #include "ui/client/Records.h"
 
+#include <QDeadlineTimer>
 #include <QJsonDocument>
 #include <QLocalSocket>
 #include <QThread>
@@ -12,10 +14,29 @@
 
 namespace cordon::ui {
 
+Reply Reply::from(const QJsonObject& message)
+{
+    Reply reply{.result = message["result"].toObject()};
+    if (!message.contains("result")) {
+        const QString words = message["error"]["message"].toString();
+        reply.error = words.isEmpty() ? EngineLink::tr("The engine refused.") : sentence(words);
+    }
+    return reply;
+}
+
+QByteArray requestLine(qint64 id, const QString& method, const QJsonObject& params)
+{
+    const QJsonObject request{
+        {"jsonrpc", "2.0"}, {"id", id}, {"method", method}, {"params", params}};
+    return QJsonDocument{request}.toJson(QJsonDocument::Compact) + '\n';
+}
+
 EngineLink::EngineLink(QString socketPath, Starter starter)
     : m_socketPath{std::move(socketPath)}, m_starter{std::move(starter)},
-      m_socket{new QLocalSocket{this}}, m_redial{new QTimer{this}}
+      m_socket{new QLocalSocket{this}}, m_redial{new QTimer{this}}, m_readRest{new QTimer{this}}
 {
+    m_readRest->setSingleShot(true);
+    connect(m_readRest, &QTimer::timeout, this, &EngineLink::read);
     m_redial->setSingleShot(true);
     m_redial->setInterval(std::chrono::milliseconds{500});
     connect(m_redial, &QTimer::timeout, this, &EngineLink::dial);
@@ -68,9 +89,7 @@ void EngineLink::call(const QString& method, const QJsonObject& params, QObject*
         return;
     }
     m_calls[++m_lastId] = {context, std::move(done), std::move(progress)};
-    const QJsonObject request{
-        {"jsonrpc", "2.0"}, {"id", m_lastId}, {"method", method}, {"params", params}};
-    m_socket->write(QJsonDocument{request}.toJson(QJsonDocument::Compact) + '\n');
+    m_socket->write(requestLine(m_lastId, method, params));
 }
 
 void EngineLink::dial()
@@ -108,8 +127,13 @@ void EngineLink::lose()
 
 void EngineLink::read()
 {
-    while (m_socket->canReadLine())
+    // A burst of events must leave the window its turn.
+    const QDeadlineTimer turn{std::chrono::milliseconds{2}, Qt::PreciseTimer};
+    while (m_socket->canReadLine()) {
+        if (turn.hasExpired())
+            return m_readRest->start(0);
         dispatch(QJsonDocument::fromJson(m_socket->readLine()).object());
+    }
 }
 
 void EngineLink::dispatch(const QJsonObject& message)
@@ -119,7 +143,7 @@ void EngineLink::dispatch(const QJsonObject& message)
     if (method == "progress") {
         const auto found = m_calls.find(params["request"].toInteger());
         if (found != m_calls.end() && found->second.context && found->second.progress)
-            found->second.progress(inert(params["step"].toString()));
+            found->second.progress(inert(localReason(params["step"].toString())));
         return;
     }
     if (!method.isEmpty()) {
@@ -127,18 +151,14 @@ void EngineLink::dispatch(const QJsonObject& message)
         return;
     }
     const auto open = m_calls.extract(message["id"].toInteger());
-    if (open.empty() || !open.mapped().context)
-        return;
-    Reply reply{.result = message["result"].toObject()};
-    if (!message.contains("result")) {
-        const QString words = message["error"]["message"].toString();
-        reply.error = words.isEmpty() ? tr("The engine refused.") : sentence(words);
-    }
-    open.mapped().done(reply);
+    if (!open.empty() && open.mapped().context)
+        open.mapped().done(Reply::from(message));
 }
 
 void EngineLink::setState(State state)
 {
+    if (isUp() && state != State::Up)
+        m_lostAt = QDateTime::currentDateTime();
     if (std::exchange(m_state, state) != state)
         emit stateChanged();
 }

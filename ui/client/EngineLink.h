@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDateTime>
 #include <QJsonObject>
 #include <QObject>
 #include <QPointer>
@@ -19,7 +20,10 @@ struct Reply {
     QString error;
 
     [[nodiscard]] bool ok() const { return error.isEmpty(); }
+    [[nodiscard]] static Reply from(const QJsonObject& message);
 };
+
+[[nodiscard]] QByteArray requestLine(qint64 id, const QString& method, const QJsonObject& params);
 
 /// The window's connection to the engine's API. It never blocks, and returns by itself when a
 /// lost engine does.
@@ -40,6 +44,10 @@ public:
 
     [[nodiscard]] State state() const { return m_state; }
     [[nodiscard]] bool isUp() const { return m_state == State::Up; }
+    [[nodiscard]] bool awaitsAnswers() const { return !m_calls.empty(); }
+    [[nodiscard]] const QString& socketPath() const { return m_socketPath; }
+    /// When the engine last went away. Invalid if it never has.
+    [[nodiscard]] const QDateTime& lostAt() const { return m_lostAt; }
     /// Why the last start() failed, or empty.
     [[nodiscard]] const QString& failure() const { return m_failure; }
 
@@ -71,9 +79,11 @@ private:
     Starter m_starter;
     QLocalSocket* m_socket;
     QTimer* m_redial;
+    QTimer* m_readRest;
     QThread* m_starting = nullptr;
     State m_state = State::Down;
     QString m_failure;
+    QDateTime m_lostAt;
     qint64 m_lastId = 0;
     std::map<qint64, OpenCall> m_calls;
 };

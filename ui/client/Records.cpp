@@ -1,6 +1,7 @@
 #include "ui/client/Records.h"
 
 #include "engine/base/Text.h"
+#include "ui/client/EngineWords.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>
@@ -10,24 +11,6 @@
 
 namespace cordon::ui {
 namespace {
-
-QString textOf(const QJsonValue& value)
-{
-    return inert(value.toString());
-}
-
-QDateTime timeOf(const QJsonValue& value)
-{
-    return QDateTime::fromString(value.toString(), Qt::ISODateWithMs);
-}
-
-QStringList textsOf(const QJsonValue& value)
-{
-    QStringList texts;
-    for (const auto& item : value.toArray())
-        texts.append(textOf(item));
-    return texts;
-}
 
 /// Look-alike letters must not pass for a familiar host.
 QString targetOf(const QJsonValue& resource)
@@ -77,9 +60,43 @@ Enum enumOf(const QJsonValue& value, const QStringList& names, Enum unknown)
 
 } // namespace
 
+QString textOf(const QJsonValue& value)
+{
+    return inert(value.toString());
+}
+
+QDateTime timeOf(const QJsonValue& value)
+{
+    return QDateTime::fromString(value.toString(), Qt::ISODateWithMs);
+}
+
+QStringList textsOf(const QJsonValue& value)
+{
+    QStringList texts;
+    for (const auto& item : value.toArray())
+        texts.append(textOf(item));
+    return texts;
+}
+
+QList<QJsonObject> objectsOf(const QJsonValue& value)
+{
+    QList<QJsonObject> objects;
+    for (const auto& item : value.toArray())
+        objects.append(item.toObject());
+    return objects;
+}
+
+QString apiTime(const QDateTime& time)
+{
+    return time.toUTC().toString(Qt::ISODateWithMs);
+}
+
 QString inert(const QString& text)
 {
-    return QString::fromStdString(printable(text.toStdString()));
+    // Each event has twenty such strings, and nearly all are plain.
+    const bool plain =
+        std::ranges::all_of(text, [](QChar unit) { return unit >= ' ' && unit <= '~'; });
+    return plain ? text : QString::fromStdString(printable(text.toStdString()));
 }
 
 QString inertLines(const QString& text)
@@ -92,7 +109,7 @@ QString inertLines(const QString& text)
 
 QString sentence(const QString& words)
 {
-    QString text = inert(words.simplified());
+    QString text = inert(localReason(words.simplified()));
     if (text.isEmpty())
         return text;
     // A file's name or a host keeps its case.
@@ -107,9 +124,20 @@ QString plainToolTip(const QString& text)
     return "<qt>" + shortened(text, 1000).toHtmlEscaped() + "</qt>";
 }
 
+QString dotted(QStringList parts)
+{
+    parts.removeAll(QString{});
+    return parts.join(QStringLiteral(u" · "));
+}
+
 QString shortened(const QString& text, qsizetype maxLength)
 {
     return text.size() > maxLength ? text.left(maxLength) + QChar{0x2026} : text;
+}
+
+QJsonObject firstTerminal()
+{
+    return {{"rows", 24}, {"columns", 80}, {"term", "xterm-256color"}};
 }
 
 Sandbox Sandbox::from(const QJsonObject& json)
@@ -132,11 +160,15 @@ Sandbox Sandbox::from(const QJsonObject& json)
             .endReason = sentence(json["end_reason"].toString()),
             .waiting = json["waiting"].toInt(),
             .violations = json["violations"].toInt(),
-            .isolated = json["isolated"].isObject()};
+            .isolated = json["isolated"].isObject(),
+            .hasTerminal = json["terminal"].toBool(),
+            .json = json};
 }
 
 Approval Approval::from(const QJsonObject& json)
 {
+    QStringList context = textsOf(json["context"]);
+    std::ranges::transform(context, context.begin(), localReason);
     return {.id = json["id"].toString(),
             .requestHash = json["request_hash"].toString(),
             .status = enumOf(json["status"], {"pending", "approved", "denied", "expired"},
@@ -146,9 +178,9 @@ Approval Approval::from(const QJsonObject& json)
             .action = textOf(json["action"]),
             .target = targetOf(json["resource"]),
             .paths = pathsOf(json),
-            .summary = textOf(json["summary"]),
+            .summary = localDeed(textOf(json["summary"])),
             .danger = textOf(json["danger"]),
-            .context = textsOf(json["context"]),
+            .context = context,
             .reason = sentence(json["reason"].toString()),
             .process = textOf(json["process"]),
             .hasDetail = json["detail"].isNull() || !json["detail"].toString().isEmpty(),

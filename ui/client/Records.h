@@ -17,7 +17,19 @@ namespace cordon::ui {
 [[nodiscard]] QString sentence(const QString& words);
 /// A tool tip that shows `text` as it is. Qt would otherwise guess whether it is markup.
 [[nodiscard]] QString plainToolTip(const QString& text);
+/// Those that are not empty, with a dot between them.
+[[nodiscard]] QString dotted(QStringList parts);
 [[nodiscard]] QString shortened(const QString& text, qsizetype maxLength);
+
+/// Of a member of the API's. Texts are inert.
+[[nodiscard]] QString textOf(const QJsonValue& value);
+[[nodiscard]] QStringList textsOf(const QJsonValue& value);
+[[nodiscard]] QDateTime timeOf(const QJsonValue& value);
+[[nodiscard]] QList<QJsonObject> objectsOf(const QJsonValue& value);
+[[nodiscard]] QString apiTime(const QDateTime& time);
+
+/// What a session starts with, until its view has a size.
+[[nodiscard]] QJsonObject firstTerminal();
 
 struct Sandbox {
     enum class State { Starting, Running, Paused, Stopping, Stopped, Removed };
@@ -38,6 +50,9 @@ struct Sandbox {
     int waiting = 0;
     int violations = 0;
     bool isolated = false;
+    bool hasTerminal = false;
+    /// As the engine sent it: not inert.
+    QJsonObject json;
     /// Its latest event in words, if the window saw one.
     QString activity;
 

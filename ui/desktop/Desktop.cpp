@@ -96,7 +96,8 @@ Announcer::Announcer(QObject* parent) : QObject{parent}
 void Announcer::announce(const QString& approvalId, const QString& text)
 {
     m_notifications.insert(approvalId, 0);
-    const QStringList actions{"review", tr("Review"), "deny", tr("Deny")};
+    // "default" is a click on the notification itself.
+    const QStringList actions{"default", tr("Show"), "review", tr("Review"), "deny", tr("Deny")};
     const QVariantMap hints{{"urgency", QVariant::fromValue(uchar{2})}};
     // A notification's body is markup.
     const QVariantList arguments{"Cordon",
@@ -115,6 +116,20 @@ void Announcer::announce(const QString& approvalId, const QString& text)
     });
 }
 
+void Announcer::tell(const QString& title, const QString& text)
+{
+    const QVariantList arguments{"Cordon",
+                                 m_news,
+                                 "security-high",
+                                 title,
+                                 text.toHtmlEscaped(),
+                                 QStringList{"default", tr("Show")},
+                                 QVariantMap{},
+                                 -1};
+    onReply(notifications.call("Notify", arguments), this,
+            [this](const QVariant& id) { m_news = id.toUInt(); });
+}
+
 void Announcer::withdraw(const QString& approvalId)
 {
     if (const uint notification = m_notifications.take(approvalId); notification != 0)
@@ -124,13 +139,15 @@ void Announcer::withdraw(const QString& approvalId)
 void Announcer::takeToken(uint notification, const QString& token)
 {
     // Qt's Wayland plug-in reads it when a window next asks to be activated.
-    if (!m_notifications.key(notification).isEmpty())
+    if (notification == m_news || !m_notifications.key(notification).isEmpty())
         qputenv("XDG_ACTIVATION_TOKEN", token.toUtf8());
 }
 
 void Announcer::takeAction(uint notification, const QString& action)
 {
     const QString approvalId = m_notifications.key(notification);
+    if (notification == m_news)
+        emit newsChosen();
     if (approvalId.isEmpty())
         return;
     if (action == "deny")

@@ -23,7 +23,7 @@ private slots:
     void follow(const QString& group, const QString& key, const QDBusVariant& value);
 };
 
-/// Desktop notifications that offer Review and Deny, never Allow.
+/// Desktop notifications. That of a request offers Review and Deny, never Allow.
 class Announcer final : public QObject {
     Q_OBJECT
 public:
@@ -31,10 +31,13 @@ public:
 
     void announce(const QString& approvalId, const QString& text);
     void withdraw(const QString& approvalId);
+    /// Takes the place of the news before it.
+    void tell(const QString& title, const QString& text);
 
 signals:
     void reviewChosen(const QString& approvalId);
     void denyChosen(const QString& approvalId);
+    void newsChosen();
 
 private slots:
     void takeToken(uint notification, const QString& token);
@@ -43,6 +46,7 @@ private slots:
 private:
     /// By approval id; 0 until the desktop has answered.
     QHash<QString, uint> m_notifications;
+    uint m_news = 0;
 };
 
 } // namespace cordon::ui

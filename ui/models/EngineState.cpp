@@ -17,12 +17,6 @@ QList<Record> recordsOf(const QJsonValue& array)
     return records;
 }
 
-QString dotted(QStringList parts)
-{
-    parts.removeAll(QString{});
-    return parts.join(QStringLiteral(u" · "));
-}
-
 } // namespace
 
 QVariant RowModel::data(const QModelIndex& index, int role) const
@@ -87,7 +81,11 @@ Row rowOf(const ViolationGroup& group)
             .note = Wording::moment(event.time)};
 }
 
-EngineState::EngineState(EngineLink& link) : m_link{link}
+EngineState::EngineState(EngineLink& link)
+    : m_link{link},
+      m_showingActivity{this, std::chrono::milliseconds{500}, [this] { showActivity(); }},
+      m_tellingViolations{this, std::chrono::milliseconds{200},
+                          [this] { emit violationsChanged(); }}
 {
     connect(&link, &EngineLink::cameUp, this, &EngineState::load);
     connect(&link, &EngineLink::notified, this, &EngineState::take);
@@ -119,15 +117,23 @@ void EngineState::load()
         m_approvals.replaceAll(recordsOf<Approval>(reply.result["approvals"]));
         emit approvalsChanged();
     });
-    loadViolations();
+    m_link.call("engine.status", {}, this,
+                [this](const Reply& reply) { takeLogState(reply.result["audit"]); });
+    loadAlerts();
+    m_earlyViolations.emplace();
+    loadViolations({});
 }
 
-void EngineState::loadViolations()
+void EngineState::loadViolations(const QList<AuditEvent>& newer)
 {
-    m_earlyViolations.emplace();
-    const QJsonObject query{{"violations", true}, {"newest_first", true}, {"limit", 1000}};
-    m_link.call("audit.list", query, this, [this](const Reply& reply) {
-        QList<AuditEvent> events = recordsOf<AuditEvent>(reply.result["events"]);
+    constexpr int mostListed = 1000;
+    QJsonObject query{{"violations", true}, {"newest_first", true}, {"limit", 100}};
+    if (!newer.isEmpty())
+        query["before"] = newer.last().seq;
+    m_link.call("audit.list", query, this, [this, newer](const Reply& reply) {
+        QList<AuditEvent> events = newer + recordsOf<AuditEvent>(reply.result["events"]);
+        if (reply.result["more"].toBool() && events.size() < mostListed)
+            return loadViolations(events);
         std::ranges::reverse(events);
         events.append(std::exchange(m_earlyViolations, std::nullopt).value_or(QList<AuditEvent>{}));
         if (reply.ok()) {
@@ -141,6 +147,20 @@ void EngineState::loadViolations()
     });
 }
 
+void EngineState::loadAlerts()
+{
+    m_link.call("alert.list", {}, this, [this](const Reply& reply) {
+        m_alerts = objectsOf(reply.result["alerts"]);
+        emit alertsChanged();
+    });
+}
+
+void EngineState::takeLogState(const QJsonValue& state)
+{
+    m_logProblem = sentence(state["problem"].toString());
+    emit logProblemChanged();
+}
+
 void EngineState::take(const QString& method, const QJsonObject& params)
 {
     if (method == "sandbox.changed")
@@ -149,6 +169,10 @@ void EngineState::take(const QString& method, const QJsonObject& params)
         apply(Approval::from(params));
     else if (method == "audit.event")
         apply(AuditEvent::from(params));
+    else if (method == "alert.changed")
+        loadAlerts();
+    else if (method == "audit.writable")
+        takeLogState(params);
 }
 
 void EngineState::apply(Sandbox sandbox)
@@ -173,21 +197,30 @@ void EngineState::apply(const Approval& approval)
     emit approvalsChanged();
 }
 
+void EngineState::showActivity()
+{
+    for (const AuditEvent& event : std::exchange(m_activity, {})) {
+        if (const Sandbox* known = m_sandboxes.find(event.sandboxId)) {
+            Sandbox sandbox = *known;
+            const QString deed = event.violation.isEmpty() ? Wording::action(event.action)
+                                                           : Wording::violation(event).word;
+            sandbox.activity = dotted({deed, shortened(event.target, 200)});
+            m_sandboxes.put(sandbox);
+        }
+    }
+}
+
 void EngineState::apply(const AuditEvent& event)
 {
-    const Sandbox* known = m_sandboxes.find(event.sandboxId);
-    if (known != nullptr && event.source == "agent") {
-        Sandbox sandbox = *known;
-        const QString deed = event.violation.isEmpty() ? Wording::action(event.action)
-                                                       : Wording::violation(event).word;
-        sandbox.activity = dotted({deed, shortened(event.target, 200)});
-        m_sandboxes.put(sandbox);
+    if (event.source == "agent") {
+        m_activity.insert(event.sandboxId, event);
+        m_showingActivity.request();
     }
     if (!event.violation.isEmpty() && m_earlyViolations) {
         m_earlyViolations->append(event);
     } else if (!event.violation.isEmpty()) {
         count(event);
-        emit violationsChanged();
+        m_tellingViolations.request();
     }
     emit recorded(event);
 }
@@ -200,7 +233,7 @@ void EngineState::count(const AuditEvent& violation)
     const QString id = QStringList{violation.sandboxId,
                                    violation.violation,
                                    violation.reportedByGuest ? "guest" : "host",
-                                   Wording::violation(violation).word,
+                                   violation.violation == "egress" ? violation.action : QString{},
                                    violation.target,
                                    violation.method,
                                    violation.summary}

@@ -2,6 +2,7 @@
 
 #include "ui/client/EngineLink.h"
 #include "ui/models/ListModel.h"
+#include "ui/widgets/Throttle.h"
 
 namespace cordon::ui {
 
@@ -32,8 +33,15 @@ public:
     /// The latest first.
     [[nodiscard]] ListModel<ViolationGroup>& violations() { return m_violations; }
 
+    /// Those that are raised, as the engine describes them.
+    [[nodiscard]] const QList<QJsonObject>& alerts() const { return m_alerts; }
+    /// Why the log cannot be written, or empty.
+    [[nodiscard]] const QString& logProblem() const { return m_logProblem; }
+
     /// Of one kind, or of all if `kind` is empty.
     [[nodiscard]] int violationCount(const QString& kind = {}) const;
+    /// Lists everything afresh, as it does whenever the engine comes up.
+    void load();
     /// Whether the log holds older violations than those counted.
     [[nodiscard]] bool hasOlderViolations() const { return m_hasOlderViolations; }
 
@@ -45,11 +53,16 @@ signals:
     void approvalsChanged();
     void approvalEnded(const cordon::ui::Approval& approval);
     void violationsChanged();
+    void alertsChanged();
+    void logProblemChanged();
     void recorded(const cordon::ui::AuditEvent& event);
 
 private:
-    void load();
-    void loadViolations();
+    /// `newer` are those that are listed so far, the newest first.
+    void loadViolations(const QList<AuditEvent>& newer);
+    void loadAlerts();
+    void takeLogState(const QJsonValue& state);
+    void showActivity();
     void take(const QString& method, const QJsonObject& params);
     void apply(Sandbox sandbox);
     void apply(const AuditEvent& event);
@@ -59,6 +72,12 @@ private:
     ListModel<Sandbox> m_sandboxes;
     ListModel<Approval> m_approvals;
     ListModel<ViolationGroup> m_violations;
+    QList<QJsonObject> m_alerts;
+    QString m_logProblem;
+    /// By sandbox id, the latest event that its row does not show yet.
+    QHash<QString, AuditEvent> m_activity;
+    Throttle m_showingActivity;
+    Throttle m_tellingViolations;
     /// Those that arrive while the older ones are being listed.
     std::optional<QList<AuditEvent>> m_earlyViolations;
     qint64 m_lastViolation = -1;

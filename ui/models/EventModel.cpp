@@ -2,7 +2,6 @@
 
 #include "ui/models/EngineState.h"
 
-#include <QJsonArray>
 #include <QTimer>
 
 #include <utility>
@@ -21,11 +20,8 @@ Status cellOf(const AuditEvent& event, int column)
         return {Wording::moment(event.time)};
     case EventModel::SandboxColumn:
         return {.word = event.sandbox, .tone = Token::Text};
-    case EventModel::SourceColumn: {
-        Status source = Wording::source(event);
-        source.icon.clear();
-        return source;
-    }
+    case EventModel::SourceColumn:
+        return Wording::source(event);
     case EventModel::ActionColumn:
         return {Wording::action(event.action), Wording::actionIcon(event.action), Token::Text};
     case EventModel::TargetColumn:
@@ -54,7 +50,8 @@ Status cellOf(const AuditEvent& newest, const Bundle& bundle, int column)
 } // namespace
 
 EventModel::EventModel(EngineState& engine, QObject* parent)
-    : QAbstractTableModel{parent}, m_engine{engine}, m_flush{new QTimer{this}}
+    : QAbstractTableModel{parent}, m_engine{engine}, m_flush{new QTimer{this}},
+      m_search{engine.link()}
 {
     m_flush->setSingleShot(true);
     m_flush->setInterval(std::chrono::milliseconds{100});
@@ -62,13 +59,14 @@ EventModel::EventModel(EngineState& engine, QObject* parent)
     connect(&engine, &EngineState::recorded, this, &EventModel::queue);
     connect(&engine.link(), &EngineLink::cameUp, this, [this] {
         if (m_wanted)
-            show(m_sandbox);
+            show(m_filter);
     });
 }
 
-void EventModel::show(const QString& sandbox)
+void EventModel::show(const QJsonObject& filter)
 {
-    m_sandbox = sandbox;
+    m_filter = filter;
+    m_flush->setInterval(std::chrono::milliseconds{isSimple() ? 200 : 500});
     m_wanted = true;
     m_live = true;
     m_hasOlder = false;
@@ -91,7 +89,7 @@ void EventModel::loadOlder()
 void EventModel::setBundling(bool bundling)
 {
     m_bundling = bundling;
-    show(m_sandbox);
+    show(m_filter);
 }
 
 int EventModel::eventCount() const
@@ -107,35 +105,72 @@ bool EventModel::joins(const Bundle& first, const Bundle& second) const
     return m_bundling && first.isRoutine && second.isRoutine;
 }
 
-void EventModel::request(std::optional<qint64> before, int wantedRows, int pages)
+bool EventModel::isSimple() const
 {
-    const int number = ++m_request;
-    m_loading = m_engine.link().isUp();
-    if (!m_loading)
-        return;
-    QJsonObject query{{"newest_first", true}, {"limit", pageRows}};
-    if (!m_sandbox.isEmpty())
-        query["sandbox"] = m_sandbox;
-    if (before)
-        query["before"] = *before;
-    m_engine.link().call("audit.list", query, this, [=, this](const Reply& reply) {
+    return m_filter.size() == (m_filter.contains("sandbox") ? 1 : 0);
+}
+
+void EventModel::list(const QJsonObject& members,
+                      const std::function<void(const Reply&, QList<AuditEvent>)>& take)
+{
+    QJsonObject query = m_filter;
+    for (auto member = members.begin(); member != members.end(); ++member)
+        query[member.key()] = member.value();
+    query["newest_first"] = true;
+    const auto done = [this, take, number = ++m_request](const Reply& reply) {
         if (number != m_request)
             return;
+        QList<AuditEvent> page;
+        for (const QJsonObject& event : objectsOf(reply.result["events"]))
+            page.append(AuditEvent::from(event));
+        take(reply, std::move(page));
+    };
+    m_search.cancel();
+    if (query.contains("text"))
+        m_search.start("audit.list", query, done);
+    else
+        m_engine.link().call("audit.list", query, this, done);
+}
+
+void EventModel::request(std::optional<qint64> before, int wantedRows, int pages)
+{
+    m_behind = m_behind || std::exchange(m_catchingUp, false);
+    m_loading = m_engine.link().isUp();
+    QJsonObject members{{"limit", pageRows}};
+    if (before)
+        members["before"] = *before;
+    list(members, [=, this](const Reply& reply, const QList<AuditEvent>& page) {
         m_loading = false;
         if (reply.ok()) {
-            QList<AuditEvent> page;
-            for (const auto& item : reply.result["events"].toArray())
-                page.append(AuditEvent::from(item.toObject()));
+            m_head = before ? m_head : reply.result["head"].toInteger();
             m_hasOlder = reply.result["more"].toBool();
             appendOlder(page);
             if (m_hasOlder && !page.isEmpty() && pages > 1
                 && rowCount() < std::min(wantedRows, maxRows))
                 return request(page.last().seq, wantedRows, pages - 1);
         } else if (m_engine.link().isUp()) {
+            m_live = false;
             emit failed(reply.error);
         }
         flush();
     });
+}
+
+void EventModel::requestNewer()
+{
+    m_behind = false;
+    m_catchingUp = true;
+    list({{"after", m_head}, {"limit", pageRows}},
+         [this](const Reply& reply, QList<AuditEvent> page) {
+             m_catchingUp = false;
+             if (!reply.ok() || !m_live)
+                 return;
+             m_head = reply.result["head"].toInteger();
+             std::ranges::reverse(page);
+             takeNewer(page, reply.result["more"].toBool());
+             if (m_behind)
+                 m_flush->start();
+         });
 }
 
 void EventModel::appendOlder(const QList<AuditEvent>& page)
@@ -169,29 +204,41 @@ void EventModel::appendOlder(const QList<AuditEvent>& page)
 
 void EventModel::queue(const AuditEvent& event)
 {
+    const QString sandbox = std::as_const(m_filter)["sandbox"].toString();
     const bool matches =
-        m_sandbox.isEmpty() || event.sandbox == m_sandbox || event.sandboxId == m_sandbox;
+        sandbox.isEmpty() || event.sandbox == sandbox || event.sandboxId == sandbox;
     if (!m_wanted || !m_live || !matches)
         return;
+    if (!m_flush->isActive())
+        m_flush->start();
+    if (!isSimple()) {
+        m_behind = true;
+        return;
+    }
     m_arrived.append(event);
     if (m_arrived.size() > maxRows) {
         m_arrived.removeFirst();
         m_overrun = true;
     }
-    if (!m_flush->isActive())
-        m_flush->start();
 }
 
 void EventModel::flush()
 {
     // A page that is on its way continues from the present last row.
-    if (m_loading)
+    if (m_loading || m_catchingUp)
         return;
+    if (m_behind && m_live && !isSimple())
+        requestNewer();
     QList<AuditEvent> fresh = std::exchange(m_arrived, {});
     const qint64 newest = m_events.isEmpty() ? -1 : m_events.first().seq;
     fresh.removeIf([newest](const AuditEvent& event) { return event.seq <= newest; });
+    takeNewer(fresh, std::exchange(m_overrun, false) && fresh.size() == maxRows);
+}
+
+void EventModel::takeNewer(const QList<AuditEvent>& fresh, bool afterGap)
+{
     // The rows that are left must have no gap.
-    if (std::exchange(m_overrun, false) && fresh.size() == maxRows) {
+    if (afterGap) {
         m_hasOlder = true;
         if (rowCount() > 0)
             drop(0, rowCount());
@@ -220,13 +267,15 @@ void EventModel::prependNewer(const QList<AuditEvent>& fresh)
             bundles.prepend(newer);
         }
     }
-    if (rowCount() > 0)
+    if (rowCount() > 0 && !fresh.isEmpty())
         emit dataChanged(index(0, 0), index(0, ResultColumn));
     if (events.isEmpty())
         return;
     beginInsertRows({}, 0, static_cast<int>(events.size()) - 1);
-    m_events = events + m_events;
-    m_bundles = bundles + m_bundles;
+    for (qsizetype at = events.size() - 1; at >= 0; --at) {
+        m_events.prepend(std::move(events[at]));
+        m_bundles.prepend(std::move(bundles[at]));
+    }
     endInsertRows();
 }
 
@@ -267,7 +316,9 @@ QVariant EventModel::data(const QModelIndex& index, int role) const
     case Qt::DecorationRole:
         if (index.column() == ActionColumn)
             return icon(cell().icon, Token::Muted);
-        return index.column() == ResultColumn ? icon(cell().icon, cell().tone) : QVariant{};
+        if (index.column() == ResultColumn || index.column() == SourceColumn)
+            return icon(cell().icon, cell().tone);
+        return {};
     case Qt::FontRole:
         return index.column() == TargetColumn ? fontFor(Type::Code) : QVariant{};
     default:

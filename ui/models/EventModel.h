@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/client/Errand.h"
 #include "ui/models/Bundle.h"
 
 #include <QAbstractTableModel>
@@ -28,12 +29,12 @@ public:
 
     EventModel(EngineState& engine, QObject* parent);
 
-    /// Shows the newest events of a sandbox, by name or id, or of all if that is empty.
-    void show(const QString& sandbox);
+    /// Shows the newest events that the filters of audit.list select.
+    void show(const QJsonObject& filter);
     void loadOlder();
     void setBundling(bool bundling);
 
-    [[nodiscard]] const QString& sandbox() const { return m_sandbox; }
+    [[nodiscard]] const QJsonObject& filter() const { return m_filter; }
     [[nodiscard]] bool isLive() const { return m_live; }
     [[nodiscard]] bool isLoading() const { return m_loading; }
     [[nodiscard]] bool hasOlder() const { return m_hasOlder; }
@@ -56,7 +57,14 @@ signals:
 private:
     /// Goes on until the table has `wantedRows`, for at most `pages` pages.
     void request(std::optional<qint64> before, int wantedRows, int pages);
+    void list(const QJsonObject& members,
+              const std::function<void(const Reply&, QList<AuditEvent>)>& take);
+    /// Whether the window can tell by itself which new events match. If not, it asks the engine.
+    [[nodiscard]] bool isSimple() const;
+    void requestNewer();
     [[nodiscard]] bool joins(const Bundle& first, const Bundle& second) const;
+    /// `fresh` has the oldest first.
+    void takeNewer(const QList<AuditEvent>& fresh, bool afterGap);
     void prependNewer(const QList<AuditEvent>& fresh);
     void appendOlder(const QList<AuditEvent>& page);
     void queue(const AuditEvent& event);
@@ -65,7 +73,11 @@ private:
 
     EngineState& m_engine;
     QTimer* m_flush;
-    QString m_sandbox;
+    QJsonObject m_filter;
+    /// For a search, which may read the whole log.
+    Errand m_search;
+    /// How far the engine has looked for events that match.
+    qint64 m_head = 0;
     QList<AuditEvent> m_events;
     QList<Bundle> m_bundles;
     /// Oldest first. A burst enters the table as one change.
@@ -73,6 +85,9 @@ private:
     /// Tells the reply that is awaited from those overtaken.
     int m_request = 0;
     bool m_wanted = false;
+    /// The log has grown since the engine was last asked for newer events.
+    bool m_behind = false;
+    bool m_catchingUp = false;
     bool m_loading = false;
     bool m_live = true;
     bool m_bundling = true;

@@ -3,6 +3,7 @@
 #include "ui/models/Wording.h"
 
 #include <QAbstractListModel>
+#include <QHash>
 
 #include <algorithm>
 
@@ -87,14 +88,33 @@ public:
         }
     }
 
+    /// Those that stay keep their order, and new ones go last.
     void replaceAll(const QList<Record>& records)
     {
-        for (const Record& old : QList<Record>{m_records}) {
-            if (std::ranges::find(records, old.id, &Record::id) == records.end())
-                remove(old.id);
+        QHash<QString, qsizetype> places;
+        for (qsizetype at = 0; at < records.size(); ++at)
+            places.insert(records[at].id, at);
+        for (int row = rowCount() - 1; row >= 0; --row) {
+            const auto place = places.constFind(m_records[row].id);
+            if (place == places.cend()) {
+                beginRemoveRows({}, row, row);
+                m_records.removeAt(row);
+                endRemoveRows();
+            } else {
+                m_records[row] = records[*place];
+                places.erase(place);
+            }
         }
-        for (const Record& record : records)
-            put(record);
+        if (rowCount() > 0)
+            emit dataChanged(index(0), index(rowCount() - 1));
+        if (places.isEmpty())
+            return;
+        beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(places.size()) - 1);
+        for (const Record& record : records) {
+            if (places.remove(record.id))
+                m_records.append(record);
+        }
+        endInsertRows();
     }
 
 private:

@@ -1,6 +1,9 @@
 #include "ui/models/Wording.h"
 
+#include <QHash>
 #include <QLocale>
+
+#include <cmath>
 
 namespace cordon::ui {
 namespace {
@@ -103,7 +106,7 @@ Status Wording::result(const AuditEvent& event)
         if (event.approvalStatus != "approved")
             return {redacted ? tr("Redacted") : tr("Found"), "warning", Token::Warning};
     }
-    if (event.action == "model.warning")
+    if (event.action == "model.warning" || event.action == "alert.raise")
         return {tr("Warning"), "warning", Token::Warning};
     if (event.status == "denied")
         return {tr("Denied"), "blocked", Token::Danger};
@@ -132,7 +135,7 @@ Status Wording::source(const AuditEvent& event)
     if (event.source == "user" && event.approvalBy.startsWith("webhook:"))
         return {tr("Webhook"), "bell", Token::Accent};
     if (event.source == "user")
-        return {tr("You"), "check", Token::Accent};
+        return {tr("You"), "user", Token::Accent};
     if (event.source == "agent")
         return {tr("Agent"), "sandbox", Token::Text};
     return {event.source == "system" ? "Cordon" : event.source, "shield", Token::Muted};
@@ -209,6 +212,58 @@ QString Wording::target(const AuditEvent& event)
     const bool sameFolder = event.renamedFrom.section('/', 0, -2) == target.section('/', 0, -2);
     return shortened(event.renamedFrom, 500) + QStringLiteral(u" → ")
            + (sameFolder ? target.section('/', -1) : target);
+}
+
+QString Wording::duration(double seconds)
+{
+    const QLocale locale;
+    const auto figure = [&locale](double value) {
+        return locale.toString(value, 'f', value < 10 && value != std::round(value) ? 1 : 0);
+    };
+    if (seconds < 1)
+        return tr("%1 ms").arg(locale.toString(seconds * 1000, 'f', 0));
+    if (seconds < 60)
+        return tr("%1 s").arg(figure(seconds));
+    if (seconds < 3600)
+        return tr("%1 min").arg(figure(seconds / 60));
+    return seconds <= 48 * 3600 ? tr("%1 h").arg(figure(seconds / 3600))
+                                : tr("%1 d", "days").arg(figure(seconds / 86'400));
+}
+
+QString Wording::amount(double count)
+{
+    const QLocale locale;
+    if (count < 10'000)
+        return locale.toString(count, 'f', 0);
+    const bool millions = count >= 999'500;
+    return (millions ? tr("%1M", "millions") : tr("%1k", "thousands"))
+        .arg(locale.toString(count / (millions ? 1e6 : 1e3), 'g', count < 1e9 ? 3 : 7));
+}
+
+QString Wording::size(qint64 bytes)
+{
+    return QLocale{}.formattedDataSize(
+        bytes, bytes % (1 << 20) == 0 && (bytes < (1 << 30) || bytes % (1 << 30) == 0) ? 0 : 1);
+}
+
+Status Wording::verdict(const QString& verdict)
+{
+    if (verdict == "allow")
+        return {tr("Allow", "a verdict"), "check", Token::Ok};
+    if (verdict == "ask")
+        return {tr("Ask", "a verdict"), "bell", Token::Warning};
+    return {tr("Deny", "a verdict"), "blocked", Token::Danger};
+}
+
+QString Wording::alert(const QString& name)
+{
+    const QHash<QString, QString> names{{"violation_spike", tr("Violation spike")},
+                                        {"suspected_escape", tr("Suspected escape")},
+                                        {"token_use", tr("Token use")},
+                                        {"approval_backlog", tr("Approval backlog")},
+                                        {"latency", tr("Action latency")},
+                                        {"audit_lag", tr("Audit lag")}};
+    return names.value(name, name);
 }
 
 QString Wording::moment(const QDateTime& time)

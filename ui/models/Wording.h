@@ -55,6 +55,13 @@ public:
     [[nodiscard]] static RequestWords request(const Approval& approval);
     /// An event's target on one line.
     [[nodiscard]] static QString target(const AuditEvent& event);
+    /// "allow", "ask" or "deny".
+    [[nodiscard]] static Status verdict(const QString& verdict);
+    [[nodiscard]] static QString alert(const QString& name);
+    [[nodiscard]] static QString duration(double seconds);
+    /// A count, rounded once it is large.
+    [[nodiscard]] static QString amount(double count);
+    [[nodiscard]] static QString size(qint64 bytes);
     /// The time of day, or the date too if that is not today.
     [[nodiscard]] static QString moment(const QDateTime& time);
 

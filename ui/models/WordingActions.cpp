@@ -107,6 +107,25 @@ const QHash<QString, const char*> names{
     {"webhook.update", QT_TRANSLATE_NOOP("Wording", "Update message")},
     {"webhook.listen", QT_TRANSLATE_NOOP("Wording", "Listen for answers")},
     {"webhook.refuse", QT_TRANSLATE_NOOP("Wording", "Refuse callback")},
+    {"sandbox.isolate", QT_TRANSLATE_NOOP("Wording", "Isolate sandbox")},
+    {"sandbox.freeze", QT_TRANSLATE_NOOP("Wording", "Freeze sandbox")},
+    {"sandbox.slow", QT_TRANSLATE_NOOP("Wording", "Slow sandbox")},
+    {"confinement.hit", QT_TRANSLATE_NOOP("Wording", "Confinement hit")},
+    {"audit.export", QT_TRANSLATE_NOOP("Wording", "Export log")},
+    {"audit.erase", QT_TRANSLATE_NOOP("Wording", "Erase contents")},
+    {"audit.prune", QT_TRANSLATE_NOOP("Wording", "Remove old events")},
+    {"audit.retention", QT_TRANSLATE_NOOP("Wording", "Apply retention")},
+    {"audit.backup", QT_TRANSLATE_NOOP("Wording", "Back up log")},
+    {"audit.restore", QT_TRANSLATE_NOOP("Wording", "Restore log")},
+    {"alert.raise", QT_TRANSLATE_NOOP("Wording", "Raise alert")},
+    {"alert.clear", QT_TRANSLATE_NOOP("Wording", "Clear alert")},
+    {"alert.isolate", QT_TRANSLATE_NOOP("Wording", "Isolate on alert")},
+    {"metrics.listen", QT_TRANSLATE_NOOP("Wording", "Serve metrics")},
+    {"forward.start", QT_TRANSLATE_NOOP("Wording", "Start forwarding")},
+    {"forward.rewind", QT_TRANSLATE_NOOP("Wording", "Rewind forwarding")},
+    {"forward.gap", QT_TRANSLATE_NOOP("Wording", "Gap in forwarding")},
+    {"forward.abridge", QT_TRANSLATE_NOOP("Wording", "Forward abridged")},
+    {"forward.reject", QT_TRANSLATE_NOOP("Wording", "Forwarding rejected")},
 };
 
 /// By action, or else by what precedes its dot.
@@ -119,6 +138,8 @@ const QHash<QString, QString> icons{
     {"package", "package"},    {"pending", "file"},      {"port", "plug"},
     {"process", "terminal"},   {"sandbox", "sandbox"},   {"scan", "search"},
     {"secret", "key"},         {"ssh", "key"},           {"webhook", "bell"},
+    {"alert", "warning"},      {"audit", "clock"},       {"forward", "export"},
+    {"policy", "rules"},
 };
 
 /// The guest's names must not push Cordon's words, or the buttons, off the screen. The target and
@@ -176,7 +197,8 @@ Status Wording::violation(const AuditEvent& event)
 
 RequestWords Wording::sensitiveAction(const Approval& approval)
 {
-    RequestWords words{.pattern = tr("%1 wants to %2.", "%2 is in English"),
+    RequestWords words{.pattern =
+                           tr("%1 wants to %2.", "%2 starts with a verb, and may be in English"),
                        .subject = withShortNames(approval.summary),
                        .icon = actionIcon(approval.action),
                        .effect = tr("It is held until you answer. A yes counts only this once."),

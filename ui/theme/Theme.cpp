@@ -99,6 +99,8 @@ QString styleSheetOf(Scheme scheme)
     QString sheet = QString::fromUtf8(file.readAll());
     for (const auto& [name, light, dark] : tokens)
         sheet.replace('@' + QString{name}, QColor{scheme == Scheme::Dark ? dark : light}.name());
+    sheet.replace("@scheme", scheme == Scheme::Dark ? "dark" : "light");
+    sheet.replace("@terminal", color(Token::Window, Scheme::Dark).name());
     return sheet.replace("@inner", QString::number(controlHeight() - 4) + "px");
 }
 

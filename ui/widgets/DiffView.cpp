@@ -99,6 +99,11 @@ void DiffView::setDiff(Diff diff)
     placeMargin();
 }
 
+void DiffView::loosen()
+{
+    setMaximumHeight(QWIDGETSIZE_MAX);
+}
+
 int DiffView::heightWithin(int width, int limit) const
 {
     // Wrapping at words leaves a part of each row empty.

@@ -16,6 +16,8 @@ public:
     DiffView();
 
     void setDiff(Diff diff);
+    /// It takes the room that it is given, in place of a fixed height.
+    void loosen();
     [[nodiscard]] const Diff& diff() const { return m_diff; }
     /// About what it takes to show everything, if that is no more than `limit`.
     [[nodiscard]] int heightWithin(int width, int limit) const;

@@ -2,6 +2,7 @@
 
 #include "ui/models/EventModel.h"
 #include "ui/widgets/Parts.h"
+#include "ui/widgets/Table.h"
 
 #include <QHeaderView>
 #include <QJsonDocument>
@@ -17,25 +18,8 @@ EventTable::EventTable(const char* name, const QString& accessibleName, EventMod
                        Scope scope)
     : m_model{model}, m_scope{scope}
 {
-    setObjectName(name);
-    setAccessibleName(accessibleName);
-    setProperty("look", "bare");
     setModel(&model);
-    setShowGrid(false);
-    setWordWrap(false);
-    setTextElideMode(Qt::ElideMiddle);
-    setTabKeyNavigation(false);
-    setSelectionBehavior(SelectRows);
-    setSelectionMode(SingleSelection);
-    setVerticalScrollMode(ScrollPerItem);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    verticalHeader()->hide();
-    verticalHeader()->setDefaultSectionSize(controlHeight());
-    horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    horizontalHeader()->setDefaultSectionSize(48);
-    horizontalHeader()->setSectionsClickable(false);
-    horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    styleTable(*this, name, accessibleName);
     horizontalHeader()->setSectionResizeMode(EventModel::TargetColumn, QHeaderView::Stretch);
 
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this](int value) {
@@ -67,8 +51,16 @@ void EventTable::resizeEvent(QResizeEvent* event)
     fitColumns();
 }
 
+void EventTable::showEvent(QShowEvent* event)
+{
+    QTableView::showEvent(event);
+    fitColumns();
+}
+
 void EventTable::fitColumns()
 {
+    if (!isVisible())
+        return;
     const int letter = fontMetrics().averageCharWidth();
     const int top = std::max(0, rowAt(0));
     const int end = std::min(m_model.rowCount(), top + 40);
@@ -88,7 +80,7 @@ void EventTable::fitColumns()
         // Columns only grow, so that live rows do not make them jump.
         const bool optional =
             field != EventModel::ResultColumn && field != EventModel::ActionColumn;
-        const int padding = optional ? 24 : 48;
+        const int padding = optional && field != EventModel::SourceColumn ? 24 : 48;
         const int wanted = std::max(columnWidth(field), std::min(text, 24 * letter) + padding);
         const bool redundant = field == EventModel::SandboxColumn && m_scope == Scope::OneSandbox;
         setColumnHidden(field, redundant || (optional && wanted > spare));
@@ -101,7 +93,7 @@ void EventTable::fitColumns()
     horizontalHeader()->setStretchLastSection(forTarget < 16 * letter);
 }
 
-EventDetail::EventDetail(QWidget* corner)
+EventDetail::EventDetail(QWidget* corner, QWidget* advice)
     : m_title{new Text{{}, Type::Section}}, m_result{new Badge}, m_explanation{new Text},
       m_origin{new Text{{}, Type::Body, Token::Warning}}, m_facts{new Facts{Qt::Vertical}},
       m_record{codeView(tr("The event as it is recorded"))}
@@ -122,6 +114,8 @@ EventDetail::EventDetail(QWidget* corner)
         top->addWidget(corner, 0, Qt::AlignTop);
     QBoxLayout* content = column(12, {column(4, {top, m_result}), m_explanation, m_origin, m_facts,
                                       reveal, m_record, Stretch{}});
+    if (advice != nullptr)
+        content->insertWidget(3, advice);
     content->setContentsMargins(12, 12, 12, 12);
     fill(this, column(0, {scrolling(content)}), 4);
 }
@@ -150,7 +144,7 @@ void EventDetail::setEvent(const AuditEvent& event)
         {tr("Target"), shortened((event.method + ' ' + event.target).trimmed(), 4096), Type::Code},
         {tr("The server’s status"),
          event.httpStatus > 0 ? QString::number(event.httpStatus) : QString{}},
-        {tr("Rule"), event.output.contains(event.rule) ? QString{} : event.rule},
+        {tr("Rule that decided"), shortened(event.rule, 1000), Type::Code},
         {tr("Former name"), shortened(event.renamedFrom, 4096), Type::Code},
         {event.status == "success" ? tr("Outcome") : tr("Reason"), shortened(event.output, 1000)},
         {tr("Process, as the guest reports it"), shortened(event.process, 1000), Type::Code},

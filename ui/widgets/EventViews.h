@@ -25,6 +25,7 @@ public:
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
 
 private:
     void fitColumns();
@@ -38,8 +39,8 @@ private:
 class EventDetail final : public QFrame {
     Q_DECLARE_TR_FUNCTIONS(EventDetail)
 public:
-    /// `corner`, if any, sits beside the title.
-    explicit EventDetail(QWidget* corner = nullptr);
+    /// `corner`, if any, sits beside the title, and `advice` above the facts.
+    explicit EventDetail(QWidget* corner = nullptr, QWidget* advice = nullptr);
 
     void setEvent(const AuditEvent& event);
     void setBundle(const AuditEvent& newest, const Bundle& bundle);

@@ -4,12 +4,15 @@
 
 #include <QAbstractItemView>
 #include <QAccessible>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QStackedWidget>
 #include <QStyledItemDelegate>
+#include <QTabBar>
 
 #include <utility>
 
@@ -33,6 +36,18 @@ QBoxLayout* box(QBoxLayout::Direction direction, int spacing, std::initializer_l
     }
     return layout;
 }
+
+class WheelGuard final : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject*, QEvent* event) override
+    {
+        if (event->type() == QEvent::Wheel)
+            event->ignore();
+        return event->type() == QEvent::Wheel;
+    }
+};
 
 } // namespace
 
@@ -89,11 +104,11 @@ QWidget* contentOrEmpty(const QAbstractItemModel& model, QWidget* content, QWidg
     auto* stack = new QStackedWidget;
     stack->addWidget(content);
     stack->addWidget(empty);
-    const auto choose = [stack, &model] { stack->setCurrentIndex(model.rowCount() > 0 ? 0 : 1); };
-    QObject::connect(&model, &QAbstractItemModel::rowsInserted, stack, choose);
-    QObject::connect(&model, &QAbstractItemModel::rowsRemoved, stack, choose);
-    QObject::connect(&model, &QAbstractItemModel::modelReset, stack, choose);
-    choose();
+    const auto follow = [stack, &model] { stack->setCurrentIndex(model.rowCount() > 0 ? 0 : 1); };
+    QObject::connect(&model, &QAbstractItemModel::rowsInserted, stack, follow);
+    QObject::connect(&model, &QAbstractItemModel::rowsRemoved, stack, follow);
+    QObject::connect(&model, &QAbstractItemModel::modelReset, stack, follow);
+    follow();
     return stack;
 }
 
@@ -140,13 +155,116 @@ QPushButton* iconButton(const char* name, const QString& iconName, const QString
     return made;
 }
 
-QComboBox* comboBox()
+QComboBox* comboBox(const char* name, const QString& accessibleName, const Choices& choices)
 {
     auto* made = new QComboBox;
+    made->setObjectName(name);
+    made->setAccessibleName(accessibleName);
+    // The wheel scrolls the page, and never changes a setting in passing.
+    made->setFocusPolicy(Qt::StrongFocus);
+    made->installEventFilter(new WheelGuard{made});
+    for (const auto& [value, words] : choices)
+        made->addItem(words, value);
     // Its own delegate ignores the style sheet.
     made->setItemDelegate(new QStyledItemDelegate{made});
     made->view()->setAccessibleName(QCoreApplication::translate("Parts", "Choices"));
     return made;
+}
+
+QString chosenIn(const QComboBox* box)
+{
+    return box->currentData().toString();
+}
+
+void choose(QComboBox* box, const QString& value)
+{
+    box->setCurrentIndex(std::max(0, box->findData(value)));
+}
+
+QLineEdit* lineEdit(const char* name, const QString& accessibleName, const QString& placeholder,
+                    Type type)
+{
+    auto* made = new QLineEdit;
+    made->setObjectName(name);
+    made->setAccessibleName(accessibleName);
+    made->setPlaceholderText(placeholder);
+    made->setFont(fontFor(type));
+    return made;
+}
+
+QCheckBox* checkBox(const char* name, const QString& text)
+{
+    auto* made = new QCheckBox{text};
+    made->setObjectName(name);
+    made->setFocusPolicy(Qt::TabFocus);
+    return made;
+}
+
+QTabBar* pills(const char* name, const QString& accessibleName)
+{
+    auto* made = new QTabBar;
+    made->setObjectName(name);
+    made->setAccessibleName(accessibleName);
+    made->setProperty("look", "pills");
+    made->setDrawBase(false);
+    made->setExpanding(false);
+    made->setUsesScrollButtons(false);
+    made->setElideMode(Qt::ElideRight);
+    return made;
+}
+
+QWidget* iconLine(const Status& line)
+{
+    auto* glyph = new Glyph{16, icon(line.icon, line.tone)};
+    auto* text =
+        new Text{line.word, Type::Body,
+                 line.tone == Token::Muted || line.tone == Token::Ok ? Token::Text : line.tone};
+    glyph->setFixedHeight(std::max(16, text->fontMetrics().height()));
+    QBoxLayout* both = row(8, {glyph, Grow{text}});
+    both->setAlignment(glyph, Qt::AlignTop);
+    return holding(both);
+}
+
+QBoxLayout* sectionTitle(const QString& title, const QWidgetList& actions)
+{
+    QBoxLayout* line = row(8, {Grow{new Text{title, Type::Section}}});
+    for (QWidget* action : actions)
+        line->addWidget(action);
+    return line;
+}
+
+Text* caption(const QString& text)
+{
+    return new Text{text, Type::Caption, Token::Muted};
+}
+
+QWidget* labelled(QWidget* control, const QString& hint, QWidget* beside)
+{
+    QBoxLayout* line = row(8, {Grow{control}});
+    if (beside != nullptr)
+        line->addWidget(beside);
+    QBoxLayout* all = column(4, {new Text{control->accessibleName(), Type::Strong}, line});
+    if (!hint.isEmpty())
+        all->addWidget(caption(hint));
+    control->setAccessibleDescription(hint);
+    return holding(all);
+}
+
+QWidget* holding(QLayout* layout, QMargins margins)
+{
+    auto* made = new QWidget;
+    layout->setContentsMargins(margins);
+    made->setLayout(layout);
+    return made;
+}
+
+Notice* dismissible(const char* name)
+{
+    QPushButton* dismiss =
+        iconButton("dismiss", "close", QCoreApplication::translate("Parts", "Dismiss"));
+    auto* notice = new Notice{name, dismiss};
+    pressing(dismiss, notice, [notice] { notice->say({}, Token::Muted); });
+    return notice;
 }
 
 void enableWhileUp(QWidget* control, const EngineLink& link)
@@ -172,7 +290,10 @@ void Notice::say(const QString& text, Token tone)
     const bool isNews = !text.isEmpty() && text != m_text->text();
     m_text->setText(text);
     m_text->setTone(tone == Token::Danger ? tone : Token::Text);
-    const QString sign = tone == Token::Ok ? "check" : tone == Token::Muted ? "clock" : "warning";
+    const QString sign = tone == Token::Ok       ? "check"
+                         : tone == Token::Muted  ? "clock"
+                         : tone == Token::Accent ? "info"
+                                                 : "warning";
     m_glyph->setIcon(icon(sign, tone));
     setAccessibleName(text);
     setVisible(!text.isEmpty());

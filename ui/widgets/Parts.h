@@ -8,8 +8,11 @@
 #include <variant>
 
 class QAbstractItemModel;
+class QCheckBox;
 class QComboBox;
 class QGridLayout;
+class QLineEdit;
+class QTabBar;
 class QPlainTextEdit;
 
 // The small parts that pages are made of. Each is made without a parent, for a layout to adopt.
@@ -42,14 +45,43 @@ void fill(QWidget* widget, QLayout* layout, int margin);
 /// A page's title.
 [[nodiscard]] Text* heading(const QString& text);
 
-/// `name` is the object's name. `look` is one of Style.qss: primary, danger, quiet. Enter never
-/// presses it unless it is made the default.
+/// `name` is the object's name. `look` is one of Style.qss: primary, danger, quiet, menu. Enter
+/// never presses it unless it is made the default.
 [[nodiscard]] QPushButton* button(const char* name, const QString& text, const char* look = "");
 /// `label` is its tool tip and its accessible name.
 [[nodiscard]] QPushButton* iconButton(const char* name, const QString& iconName,
                                       const QString& label);
 
-[[nodiscard]] QComboBox* comboBox();
+/// The value that the code knows, and the words for it.
+using Choices = QList<std::pair<QString, QString>>;
+[[nodiscard]] QComboBox* comboBox(const char* name, const QString& accessibleName,
+                                  const Choices& choices = {});
+[[nodiscard]] QString chosenIn(const QComboBox* box);
+/// An unknown value chooses the first.
+void choose(QComboBox* box, const QString& value);
+[[nodiscard]] QLineEdit* lineEdit(const char* name, const QString& accessibleName,
+                                  const QString& placeholder = {}, Type type = Type::Body);
+[[nodiscard]] QCheckBox* checkBox(const char* name, const QString& text);
+/// Tabs that choose what one view shows.
+[[nodiscard]] QTabBar* pills(const char* name, const QString& accessibleName);
+/// A small, muted remark.
+[[nodiscard]] Text* caption(const QString& text = {});
+/// `control` under its accessible name, with any `hint` below it and anything `beside` it.
+[[nodiscard]] QWidget* labelled(QWidget* control, const QString& hint = {},
+                                QWidget* beside = nullptr);
+/// A status whose word is a sentence, which wraps beside its icon.
+[[nodiscard]] QWidget* iconLine(const Status& line);
+/// A section's title, with `actions` at the end of its line.
+[[nodiscard]] QBoxLayout* sectionTitle(const QString& title, const QWidgetList& actions = {});
+/// For a place that takes no layout.
+[[nodiscard]] QWidget* holding(QLayout* layout, QMargins margins = {});
+/// A button that does `action` for as long as `context` lives.
+template <typename Action>
+QPushButton* pressing(QPushButton* control, const QObject* context, const Action& action)
+{
+    QObject::connect(control, &QPushButton::clicked, context, action);
+    return control;
+}
 
 /// For a control that is of no use without the engine.
 void enableWhileUp(QWidget* control, const EngineLink& link);
@@ -69,6 +101,9 @@ private:
     Glyph* m_glyph;
     Text* m_text;
 };
+
+/// One that the user can close.
+[[nodiscard]] Notice* dismissible(const char* name);
 
 /// An icon, a sentence and at most one action.
 class EmptyState final : public QWidget {

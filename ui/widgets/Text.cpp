@@ -34,6 +34,7 @@ void Text::setStressed(const QString& pattern, const QString& first, const QStri
     semibold.setFontWeight(QFont::DemiBold);
     QString whole;
     m_stress.clear();
+    m_heights.clear();
     for (qsizetype at = 0; at < pattern.size(); ++at) {
         const QString marker = pattern.mid(at, 2);
         if (marker != "%1" && marker != "%2") {
@@ -93,8 +94,16 @@ QSize Text::minimumSizeHint() const
 
 int Text::heightForWidth(int width) const
 {
-    QTextLayout layout;
-    return layOut(layout, width);
+    // A layout asks many times over, and shaping text is the dearest part of showing a page.
+    if (Measured now{text(), font(), wordWrap()}; now != m_measured) {
+        m_measured = now;
+        m_heights.clear();
+    }
+    if (!m_heights.contains(width)) {
+        QTextLayout layout;
+        m_heights.insert(width, layOut(layout, width));
+    }
+    return m_heights.value(width);
 }
 
 void Text::paintEvent(QPaintEvent*)

@@ -33,6 +33,10 @@ private:
 
     Token m_tone;
     QList<QTextLayout::FormatRange> m_stress;
+    using Measured = std::tuple<QString, QFont, bool>;
+    mutable Measured m_measured;
+    /// By width.
+    mutable QHash<int, int> m_heights;
 };
 
 /// A status: its icon and its word, in its colour.

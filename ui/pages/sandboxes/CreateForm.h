@@ -1,0 +1,70 @@
+#pragma once
+
+#include <QJsonArray>
+#include <QJsonObject>
+#include <QWidget>
+
+#include <optional>
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+
+namespace cordon::ui {
+
+class EngineLink;
+class Text;
+
+/// Splits at blanks, with a shell's quotes and backslashes. Empty if a quote is left open.
+[[nodiscard]] std::optional<QStringList> splitWords(const QString& line);
+
+/// The fields that describe a new sandbox.
+class CreateForm final : public QWidget {
+    Q_OBJECT
+public:
+    struct Mistake {
+        QString words;
+        QWidget* field = nullptr;
+    };
+
+    explicit CreateForm(EngineLink& link);
+
+    [[nodiscard]] std::optional<Mistake> mistake() const;
+    /// For sandbox.create and sandbox.access, if there is no mistake.
+    [[nodiscard]] QJsonObject parameters() const;
+    [[nodiscard]] QWidget* nameField() const;
+
+signals:
+    /// In a way that bears on what the sandbox can reach.
+    void changed();
+
+private:
+    [[nodiscard]] QLayout* makeLimits();
+    [[nodiscard]] QLayout* makeSecrets();
+    void loadChoices();
+    void refresh();
+    void addSecret(const QStringList& stored);
+    [[nodiscard]] QJsonObject limits() const;
+
+    EngineLink& m_link;
+    QString m_suffix;
+    QString m_microvmIsolation;
+    QJsonArray m_secrets;
+    QLineEdit* m_folder;
+    QComboBox* m_agent;
+    Text* m_commandLabel;
+    QLineEdit* m_command;
+    QComboBox* m_tier;
+    Text* m_tierNote;
+    QComboBox* m_profile;
+    QLineEdit* m_name;
+    QComboBox* m_memory;
+    QComboBox* m_processors;
+    QComboBox* m_time;
+    QComboBox* m_tokens;
+    QCheckBox* m_review;
+    Text* m_secretNames;
+    QWidget* m_clearSecrets = nullptr;
+};
+
+} // namespace cordon::ui

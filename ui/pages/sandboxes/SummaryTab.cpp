@@ -1,0 +1,64 @@
+#include "ui/pages/sandboxes/SummaryTab.h"
+
+#include "ui/widgets/Parts.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QLineEdit>
+
+namespace cordon::ui {
+
+SummaryTab::SummaryTab(Context& context)
+    : SandboxView{context}, m_weakness{new Notice{"weakness"}}, m_attach{new QWidget},
+      m_attachLine{lineEdit("attachLine", tr("Command that joins this sandbox"), {}, Type::Code)},
+      m_facts{new Facts{Qt::Horizontal}}
+{
+    m_attachLine->setReadOnly(true);
+    QPushButton* copy = button("copy", tr("Copy"));
+    copy->setIcon(icon("copy"));
+    connect(copy, &QPushButton::clicked, this, [this, copy] {
+        QGuiApplication::clipboard()->setText(m_attachLine->text());
+        copy->setIcon(icon("check", Token::Ok));
+        QTimer::singleShot(std::chrono::seconds{2}, copy, [copy] { copy->setIcon(icon("copy")); });
+    });
+    fill(m_attach,
+         column(8, {new Text{tr("Join it from a terminal"), Type::Strong},
+                    row(8, {Grow{m_attachLine}, copy})}),
+         0);
+    fill(this, column(0, {scrolling(column(24, {m_weakness, m_facts, m_attach, Stretch{}}))}), 0);
+    connect(&context.engine, &EngineState::sandboxesChanged, this, &SummaryTab::switched);
+}
+
+void SummaryTab::switched()
+{
+    const Sandbox* shown = sandbox();
+    if (shown == nullptr)
+        return;
+    const Status isolation = Wording::isolation(shown->isolation);
+    m_weakness->say(isolation.tone == Token::Warning ? isolation.explanation : QString{},
+                    Token::Warning);
+    // A kept sandbox outlives its command, and then there is nothing to attach to.
+    const QString line = shown->exitStatus ? "cordon exec " + shown->name + " -- bash"
+                                           : "cordon attach " + shown->name;
+    if (line != m_attachLine->text())
+        m_attachLine->setText(line);
+    m_attach->setVisible(!shown->isolated && (runs() || shown->state == Sandbox::State::Paused));
+    const QLocale locale;
+    const QJsonValue isolated = shown->json["isolated"];
+    m_facts->set({
+        {tr("Why it is isolated"), sentence(isolated["reason"].toString())},
+        {tr("Its disk is in"), textOf(isolated["folder"]), Type::Code},
+        {tr("Folder"), shown->workspace, Type::Code},
+        {tr("Agent"), shown->agent},
+        {tr("Command"), shortened(shown->command, 1000), Type::Code},
+        {tr("Memory"), locale.formattedDataSize(shown->memoryBytes, 1)},
+        {tr("Processors"), locale.toString(shown->cpus)},
+        {tr("Created"), Wording::moment(shown->createdAt)},
+        {tr("Violations"), locale.toString(shown->violations)},
+        {tr("When it ends"), shown->keep ? tr("It is kept.") : tr("It is deleted.")},
+        {tr("Why it stopped"), shown->endReason},
+        {tr("Exit status"), shown->exitStatus ? QString::number(*shown->exitStatus) : ""},
+    });
+}
+
+} // namespace cordon::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/pages/settings/AuditFile.h"
+
+#include <QWidget>
+
+namespace cordon::ui {
+
+class Facts;
+class Table;
+
+/// When alerts are raised, the overview's targets, and the metrics endpoint.
+class AlertsTab final : public QWidget {
+    Q_OBJECT
+public:
+    explicit AlertsTab(AuditFile& file);
+
+private:
+    void take(const Reply& reply);
+    void refresh();
+    void editAlert(const QJsonObject& rule);
+    void editTargets();
+    void editEndpoint();
+
+    AuditFile& m_file;
+    Table* m_table;
+    Facts* m_targets;
+    Facts* m_endpoint;
+};
+
+} // namespace cordon::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ui/pages/settings/AuditFile.h"
+
+#include <QWidget>
+
+namespace cordon::ui {
+
+class Table;
+
+/// The collectors that events are sent to, and how each is doing.
+class ForwardingTab final : public QWidget {
+    Q_OBJECT
+public:
+    explicit ForwardingTab(AuditFile& file);
+
+private:
+    void refresh();
+    /// Empty for a new one.
+    void editCollector(const QJsonObject& collector);
+    void remove();
+
+    AuditFile& m_file;
+    QList<QJsonObject> m_states;
+    Table* m_table;
+};
+
+} // namespace cordon::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/pages/settings/AuditFile.h"
+
+#include <QWidget>
+
+class QCheckBox;
+
+namespace cordon::ui {
+
+class Table;
+
+/// What is taken out of events before they are stored.
+class RedactionTab final : public QWidget {
+    Q_OBJECT
+public:
+    explicit RedactionTab(AuditFile& file);
+
+private:
+    void refresh();
+    /// Empty for a new one.
+    void editPattern(const QJsonObject& pattern);
+
+    AuditFile& m_file;
+    QCheckBox* m_personal;
+    Table* m_table;
+};
+
+} // namespace cordon::ui
