@@ -136,8 +136,8 @@ Share protectedShare(const Path& host, const Path& guest, bool writable, const P
     share.watched = policy.files.watched;
     // The next run would obey the one and run the other.
     std::vector<Path> obeyed = policy.sourceFiles;
-    for (const char* program : {"cordon", "cordond", "cordon-gui", "cordon-pdf", "cordon-warden",
-                                "cordon-guest", "cordon-guest.cpio"})
+    for (const char* program : {"cordon", "cordond", "cordon-gui", "cordon-pdf", "cordon-screen",
+                                "cordon-warden", "cordon-guest", "cordon-guest.cpio"})
         obeyed.push_back(siblingProgram(program));
     for (const Path& file : obeyed) {
         if (isWithin(file, host))
