@@ -102,6 +102,7 @@ private slots:
         QCOMPARE(prices.requests(), QByteArrayList{"GET /today"});
         QCOMPARE(prices.connections(), 1);
         QVERIFY(model.web().received().contains(ScriptedModel::key(agent)));
+        await("its tokens", [&] { return textOf(&window.main, "chartTokens") != "0"; });
         QCOMPARE(engine.events("shop", "approval.request").size(), 1);
         QCOMPARE(engine.events("shop", "approval.approve").size(), 1);
     }
