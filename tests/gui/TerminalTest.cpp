@@ -86,7 +86,8 @@ private slots:
     void aFullScreenProgramTakesKeysAndGivesTheScreenBack()
     {
         enter("seq -f 'line %g' 500 > /tmp/lines; less /tmp/lines");
-        QCOMPARE(awaitRow("line 1"), 0);
+        // It starts at the cursor, and scrolls its first line to the top.
+        QTRY_COMPARE_WITH_TIMEOUT(lines().first(), "line 1", 30'000);
         QTest::keyClick(m_view, Qt::Key_Down);
         QTRY_COMPARE_WITH_TIMEOUT(lines().first(), "line 2", 30'000);
         QTest::keyClick(m_view, 'q');
