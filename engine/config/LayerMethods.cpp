@@ -3,6 +3,7 @@
 #include "engine/agents/AgentPolicy.h"
 #include "engine/agents/Agents.h"
 #include "engine/api/ApiServer.h"
+#include "engine/api/Parameters.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
@@ -15,22 +16,12 @@
 namespace cordon {
 namespace {
 
-/// Empty if the call has none.
-Path pathParameter(const Json& params, const std::string& name)
-{
-    const Json given = params.value(name, Json{});
-    std::string text = given.is_string() ? given.get<std::string>() : "";
-    if (!given.is_null() && (!text.starts_with('/') || text.find('\0') != std::string::npos))
-        throw Error{ErrorCode::InvalidInput, name + " must be an absolute path"};
-    return text;
-}
-
 /// The layers that a call's `workspace`, `policy` and `agent` make. Calls block.
 class Layers {
 public:
     Layers(Paths paths, Json params)
         : m_paths{std::move(paths)}, m_params(std::move(params)),
-          m_sources{pathParameter(m_params, "workspace"), pathParameter(m_params, "policy")}
+          m_sources{optionalPath(m_params, "workspace"), optionalPath(m_params, "policy")}
     {
         if (m_sources.workspace.empty())
             return;

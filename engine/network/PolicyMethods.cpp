@@ -1,6 +1,7 @@
 #include "engine/network/PolicyMethods.h"
 
 #include "engine/api/ApiServer.h"
+#include "engine/api/Parameters.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/Snapshot.h"
 #include "engine/base/Json.h"
@@ -16,21 +17,9 @@
 namespace cordon {
 namespace {
 
-/// Empty if the call has none.
-Path optionalPath(const Call& call, const std::string& name)
-{
-    const Json value = call.params().value(name, Json{});
-    if (value.is_null())
-        return {};
-    std::string text = value;
-    if (!text.starts_with('/') || text.find('\0') != std::string::npos)
-        throw Error{ErrorCode::InvalidInput, name + " must be an absolute path"};
-    return text;
-}
-
 Path requiredPath(const Call& call, const std::string& name)
 {
-    Path path = optionalPath(call, name);
+    Path path = optionalPath(call.params(), name);
     if (path.empty())
         throw Error{ErrorCode::InvalidInput, name + " is required"};
     return path;
@@ -112,8 +101,8 @@ public:
     void explain(const Call& call) const
     {
         const std::string target = call.params().at("target");
-        PolicySources sources = sourcesOf(call, optionalPath(call, "workspace"));
-        sources.file = optionalPath(call, "policy");
+        PolicySources sources = sourcesOf(call, optionalPath(call.params(), "workspace"));
+        sources.file = optionalPath(call.params(), "policy");
         SandboxPolicy sandbox;
         if (const Json name = call.params().value("sandbox", Json{}); !name.is_null()) {
             if (!sources.file.empty()) {
