@@ -203,14 +203,6 @@ void pickFolder(QWidget* parent, const QString& start,
     dialog->open();
 }
 
-void pickFileToOpen(QWidget* parent, const QString& title,
-                    const std::function<void(const QString&)>& chosen)
-{
-    QFileDialog* dialog = chooser(parent, title, {}, chosen);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->open();
-}
-
 void pickFileToSave(QWidget* parent, const QString& title, const QString& suggested,
                     const std::function<void(const QString&)>& chosen)
 {

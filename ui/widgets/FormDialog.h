@@ -64,8 +64,6 @@ void editText(QWidget* parent, const QJsonObject& file, int line,
 /// The desktop's own choosers. `chosen` gets an absolute path.
 void pickFolder(QWidget* parent, const QString& start,
                 const std::function<void(const QString&)>& chosen);
-void pickFileToOpen(QWidget* parent, const QString& title,
-                    const std::function<void(const QString&)>& chosen);
 /// The suggested name's extension is added to a name that has none.
 void pickFileToSave(QWidget* parent, const QString& title, const QString& suggested,
                     const std::function<void(const QString&)>& chosen);
