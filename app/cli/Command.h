@@ -79,7 +79,10 @@ void addUsageCommand(Commands& commands);
 void addMonitorCommands(Commands& commands);
 void addPolicyCommands(Commands& commands);
 void addReplayCommand(Commands& commands);
-void addSetupCommands(Commands& commands);
+void addAgentCommands(Commands& commands);
+void addImageCommands(Commands& commands);
+void addDiskCommands(Commands& commands);
+void addHostCommands(Commands& commands);
 void addEngineCommands(Commands& commands);
 void addDemoCommand(Commands& commands);
 

@@ -7,6 +7,8 @@
 #include "engine/base/Text.h"
 #include "engine/client/EngineLauncher.h"
 
+#include <charconv>
+
 namespace cordon::cli {
 
 Client connectToEngine()
@@ -26,6 +28,16 @@ std::string absolutePath(const std::string& typed)
     if (typed == "-")
         throw Error{ErrorCode::InvalidInput, "name a file: - does not stand for a stream here"};
     return std::filesystem::absolute(typed);
+}
+
+int countIn(const Arguments& arguments, const std::string& option)
+{
+    const std::string typed = arguments.value(option);
+    int count = 0;
+    const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
+    if (failure != std::errc{} || end != typed.data() + typed.size())
+        throw Error{ErrorCode::InvalidInput, option + " takes a whole number, not \"" + typed + '"'};
+    return count;
 }
 
 Json parseMount(const std::string& typed)

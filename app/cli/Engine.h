@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/Command.h"
 #include "engine/client/Client.h"
 
 namespace cordon::cli {
@@ -9,6 +10,9 @@ namespace cordon::cli {
 
 /// A path that the user typed, as the engine must be given it.
 [[nodiscard]] std::string absolutePath(const std::string& typed);
+
+/// An option's value, which must be a whole number.
+[[nodiscard]] int countIn(const Arguments& arguments, const std::string& option);
 
 /// HOST:GUEST[:ro|:rw], as the engine must be given it.
 [[nodiscard]] Json parseMount(const std::string& typed);

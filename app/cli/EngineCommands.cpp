@@ -71,8 +71,25 @@ try {
                          {"remedy", "see " + Paths::fromEnvironment().engineLog().string()}}});
 }
 
+int showStartTimes(const Arguments& arguments)
+{
+    const Json result = connectToEngine().call("engine.bench", {{"while_connected", true}});
+    printListing(arguments, result.at("times"), {"START", "MEDIAN", "P95", ""},
+                 [](const Json& row) -> std::vector<std::string> {
+                     if (row.at("problem").is_string())
+                         return {row.at("title"), "-", "-", row["problem"]};
+                     return {row.at("title"), textOf(row, "median_ms") + " ms",
+                             textOf(row, "p95_ms") + " ms", ""};
+                 });
+    say(std::string{"each is five runs of `true`, from the command's start to its exit"}
+        + (result.at("isolation_level") == "emulated" ? "; microVMs are emulated here" : ""));
+    return 0;
+}
+
 int doctor(const Arguments& arguments)
 {
+    if (arguments.has("--bench"))
+        return showStartTimes(arguments);
     constexpr std::size_t statusWidth = 9;
     constexpr std::size_t indent = statusWidth + 13;
     bool failed = false;
@@ -108,7 +125,7 @@ void addEngineCommands(Commands& commands)
     commands.push_back(
         {"engine status", "Say whether the engine runs (status 3 if not)", {jsonFlag}, status});
     commands.push_back(
-        {"doctor", "Check KVM, libvirt, the image and confinement", {jsonFlag}, doctor});
+        {"doctor", "Check KVM, libvirt, the image and confinement", {{"--bench", Parameter::Kind::Flag, "Measure this computer's start times instead"}, jsonFlag}, doctor});
 }
 
 } // namespace cordon::cli

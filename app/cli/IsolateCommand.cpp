@@ -30,6 +30,8 @@ bool isIsolated(const Json& sandbox)
 std::string stateOf(const Json& sandbox)
 {
     std::string state = sandbox.at("state");
+    if (sandbox.value("link_lost", false))
+        return state + ", link lost";
     if (!isIsolated(sandbox) || state == "removed")
         return state;
     return state == "paused" ? "isolated" : "isolated, " + state;

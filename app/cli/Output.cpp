@@ -65,6 +65,42 @@ void printTable(const std::vector<std::string>& header, std::vector<std::vector<
     }
 }
 
+void printListing(const Arguments& arguments, const Json& objects,
+                  const std::vector<std::string>& header,
+                  const std::function<std::vector<std::string>(const Json&)>& rowOf)
+{
+    std::vector<std::vector<std::string>> rows;
+    if (arguments.has("--json"))
+        std::ranges::for_each(objects, printJson);
+    else
+        std::ranges::transform(objects, std::back_inserter(rows), rowOf);
+    if (!rows.empty())
+        printTable(header, std::move(rows));
+}
+
+int report(const Arguments& arguments, const Json& object, const std::string& words)
+{
+    arguments.has("--json") ? printJson(object) : say(words);
+    return 0;
+}
+
+std::string sizeText(const Json& bytes)
+{
+    if (bytes.is_null())
+        return "-";
+    const auto count = bytes.get<std::uint64_t>();
+    if (count < 1 << 20)
+        return std::to_string((count + 1023) >> 10) + " KiB";
+    const std::uint64_t tenths = (count * 10) >> 30;
+    return tenths < 10 ? std::to_string(count >> 20) + " MiB"
+                       : std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + " GiB";
+}
+
+std::string minuteText(const Json& timestamp)
+{
+    return timestamp.get<std::string>().substr(0, 16).replace(10, 1, " ");
+}
+
 void say(const std::string& text)
 {
     const std::string lineEnd = errorsGoToRawTerminal() ? "\r\n" : "\n";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/Command.h"
 #include "engine/base/JsonFwd.h"
 
 #include <string>
@@ -20,6 +21,20 @@ void printJson(const Json& object);
 
 /// Aligned columns under a header. Cells are made inert first.
 void printTable(const std::vector<std::string>& header, std::vector<std::vector<std::string>> rows);
+
+/// With --json, an object a line. Otherwise a table, unless there are none.
+void printListing(const Arguments& arguments, const Json& objects,
+                  const std::vector<std::string>& header,
+                  const std::function<std::vector<std::string>(const Json&)>& rowOf);
+
+/// With --json, the object. Otherwise says the words. Returns 0.
+int report(const Arguments& arguments, const Json& object, const std::string& words);
+
+/// "1.5 GiB", of a number of bytes. "-" for null.
+[[nodiscard]] std::string sizeText(const Json& bytes);
+
+/// "2026-01-15 10:23", in UTC, of a timestamp.
+[[nodiscard]] std::string minuteText(const Json& timestamp);
 
 /// Cordon's own words, on standard error: "cordon: ...". Keeps line breaks; the rest is made inert.
 void say(const std::string& text);

@@ -16,11 +16,13 @@ const std::map<std::string, std::string> groupHelp{
     {"agent", "List and update the installed agents"},
     {"audit", "Read, verify and export the audit log"},
     {"engine", "Start, stop or query the engine"},
-    {"image", "Build the guest image"},
+    {"host", "Add, list and remove computers that run sandboxes"},
+    {"image", "Build, import, list and remove guest images"},
     {"mount", "Grant, list and revoke a sandbox's folders"},
     {"policy", "Check, explain and trust policies"},
     {"rule", "List or remove the rules that approvals added"},
     {"secret", "Store secrets, and say which repositories a token reaches"},
+    {"snapshot", "Save and restore a sandbox's disk"},
 };
 
 CLI::App* addToTree(CLI::App& root, const Command& command)

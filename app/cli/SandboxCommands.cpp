@@ -17,9 +17,10 @@ std::vector<std::string> rowOf(const Json& sandbox)
                                                           : join(sandbox.at("command"), " ");
     if (command.size() > maxCommandBytes)
         command = command.substr(0, command.rfind(' ', maxCommandBytes)) + " ...";
+    const std::string host = textOf(sandbox, "host");
     return {sandbox.at("name"),
             stateOf(sandbox),
-            sandbox.at("isolation_level"),
+            textOf(sandbox, "isolation_level") + (host.empty() ? "" : " on " + host),
             dumpJson(sandbox.at("waiting")),
             dumpJson(sandbox.at("violations")),
             command,
@@ -58,7 +59,7 @@ Command step(const std::string& name, const std::string& method, const std::stri
                 if (arguments.has("--json"))
                     printJson(sandbox);
                 else
-                    say(sandbox.at("name").get<std::string>() + " is " + stateOf(sandbox));
+                    say(textOf(sandbox, "name") + " is " + (method == "sandbox.keep" ? "kept" : stateOf(sandbox)));
                 return 0;
             }};
 }
@@ -70,6 +71,7 @@ void addSandboxCommands(Commands& commands)
     commands.push_back({"ls", "List the sandboxes", {jsonFlag}, listSandboxes});
     commands.push_back(step("pause", "sandbox.pause", "Freeze a sandbox and close its gates"));
     commands.push_back(step("resume", "sandbox.resume", "Let a paused sandbox go on"));
+    commands.push_back(step("keep", "sandbox.keep", "Keep a running sandbox when it stops"));
     commands.push_back(step("stop", "sandbox.stop", "Stop a sandbox; it goes, unless it is kept"));
     commands.push_back(step("start", "sandbox.start", "Start a kept sandbox again, with its disk"));
     commands.push_back(

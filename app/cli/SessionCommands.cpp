@@ -12,7 +12,6 @@
 #include "engine/base/Text.h"
 #include "engine/base/ToolVariables.h"
 
-#include <charconv>
 #include <csignal>
 
 namespace cordon::cli {
@@ -42,15 +41,6 @@ Json parseVariables(const Arguments& arguments)
     return variables;
 }
 
-int parseCount(const std::string& typed)
-{
-    int count = 0;
-    const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
-    if (failure != std::errc{} || end != typed.data() + typed.size())
-        reject("--cpus takes a whole number, not \"" + typed + '"');
-    return count;
-}
-
 std::vector<std::string> withoutDashes(std::vector<std::string> words)
 {
     if (!words.empty() && words.front() == "--")
@@ -73,6 +63,7 @@ Json creationParams(const Arguments& arguments)
                 {"tool_env", toolVariables()},
                 {"terminal", describeTerminal()},
                 {"review", arguments.has("--review")},
+                {"pool", !arguments.has("--cold")},
                 {"keep", arguments.has("--keep")},
                 {"detach", arguments.has("--detach")}};
     if (tail.front() != "--") {
@@ -81,6 +72,8 @@ Json creationParams(const Arguments& arguments)
     }
     for (const auto& [option, key] : {std::pair{"--name", "name"},
                                       {"--tier", "tier"},
+                                      {"--image", "image"},
+                                      {"--host", "host"},
                                       {"--on-ask", "on_ask"},
                                       {"--memory", "memory"}}) {
         if (arguments.has(option))
@@ -89,7 +82,7 @@ Json creationParams(const Arguments& arguments)
     if (arguments.has("--policy"))
         params["policy"] = absolutePath(arguments.value("--policy"));
     if (arguments.has("--cpus"))
-        params["cpus"] = parseCount(arguments.value("--cpus"));
+        params["cpus"] = countIn(arguments, "--cpus");
     for (const std::string& mount : arguments.all("--mount"))
         params["mounts"].push_back(parseMount(mount));
     return params;
@@ -190,6 +183,8 @@ int run(const Arguments& arguments)
     Client client = connectToEngine();
     const Json sandbox = client.call("sandbox.create", params);
     const std::string name = sandbox.at("name");
+    if (sandbox.at("host").is_string())
+        say(name + " runs on the host " + textOf(sandbox, "host"));
     if (sandbox.at("isolation_level") == "emulated")
         say(name
             + " runs emulated, without KVM: slower, and no firm boundary; see `cordon doctor`");
@@ -228,7 +223,10 @@ void addSessionCommands(Commands& commands)
          "Run an agent or a command in a new sandbox",
          {{"--name", Kind::Optional, "The sandbox's name", "N"},
           {"--workspace", Kind::Optional, "The folder it may change (default: this one)", "DIR"},
-          {"--tier", Kind::Optional, "microvm (default) or container", "T"},
+          {"--tier", Kind::Optional, "microvm (default), vm or container", "T"},
+          {"--image", Kind::Optional, "An image of `cordon image ls`", "NAME"},
+          {"--host", Kind::Optional, "A host of `cordon host ls` (default: one with room)", "NAME"},
+          {"--cold", Kind::Flag, "Boot a new microVM, and leave the pool alone"},
           {"--policy", Kind::Optional, "A policy file, on top of yours and the project's", "FILE"},
           {"--on-ask", Kind::Optional, "prompt (default) holds a request; deny refuses it", "MODE"},
           {"--mount", Kind::Repeated, "Share another folder, read-only unless :rw",

@@ -1,2 +1,4 @@
 find_package(spdlog REQUIRED)
-cordon_program(cordond cordon_notary cordon_forward cordon_backup cordon_client cordon_config cordon_redact cordon_replay cordon_retention cordon_sandbox cordon_settings cordon_summary cordon_telemetry cordon_undo cordon_webhook spdlog::spdlog)
+cordon_program(cordond cordon_backup cordon_catalog cordon_client cordon_config cordon_disks
+    cordon_forward cordon_notary cordon_redact cordon_replay cordon_retention cordon_sandbox
+    cordon_settings cordon_summary cordon_telemetry cordon_undo cordon_webhook spdlog::spdlog)

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "engine/base/JsonFwd.h"
 #include "engine/base/Paths.h"
 
 namespace cordon {
 
-class MicroVm;
+class Call;
+class Fleet;
+class Settings;
+class Worker;
 
-/// The result of engine.doctor: whether this machine can run sandboxes, and what to do if not.
-/// `logProblem` is empty while the audit log can be written. Blocks.
-[[nodiscard]] Json examine(const Paths& paths, MicroVm& microVm, const std::string& logProblem);
+/// Answers engine.doctor. `settings` is engine.toml, and `logProblem` is empty if the audit log can
+/// be written.
+void examine(const Call& call, Worker& worker, const Paths& paths, Fleet& fleet, Settings& settings,
+             const std::string& logProblem);
 
 } // namespace cordon

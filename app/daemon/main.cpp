@@ -1,6 +1,8 @@
 #include "app/daemon/Doctor.h"
 #include "app/daemon/RestoreMode.h"
-#include "engine/agents/SetupMethods.h"
+#include "app/daemon/StartTimes.h"
+#include "engine/agents/AgentMethods.h"
+#include "engine/agents/CacheJobs.h"
 #include "engine/api/ApiServer.h"
 #include "engine/approvals/Abandoned.h"
 #include "engine/approvals/ApprovalMethods.h"
@@ -13,10 +15,14 @@
 #include "engine/backup/Backup.h"
 #include "engine/base/Json.h"
 #include "engine/base/Version.h"
+#include "engine/catalog/ImageMethods.h"
+#include "engine/catalog/Recipes.h"
 #include "engine/config/LayerMethods.h"
 #include "engine/config/RuleUse.h"
 #include "engine/config/SettingsMethods.h"
+#include "engine/disks/DiskMethods.h"
 #include "engine/export/ExportMethod.h"
+#include "engine/fleet/FleetMethods.h"
 #include "engine/forward/Forwarding.h"
 #include "engine/network/Egress.h"
 #include "engine/network/PolicyMethods.h"
@@ -27,8 +33,6 @@
 #include "engine/redact/Redaction.h"
 #include "engine/replay/ReplayMethod.h"
 #include "engine/retention/Retention.h"
-#include "engine/runtime/Container.h"
-#include "engine/runtime/MicroVm.h"
 #include "engine/sandbox/Access.h"
 #include "engine/sandbox/LogOutage.h"
 #include "engine/sandbox/MountMethods.h"
@@ -86,6 +90,16 @@ std::set<std::string> idsOfRunning(const Sandboxes& sandboxes)
     return ids;
 }
 
+std::vector<std::string> namesOn(const Sandboxes& sandboxes, const std::string& host)
+{
+    std::vector<std::string> names;
+    for (const Sandbox* sandbox : sandboxes.listed()) {
+        if (sandbox->record().placement.host == host)
+            names.push_back(sandbox->record().spec.name);
+    }
+    return names;
+}
+
 /// The engine's parts, in the order in which they need each other.
 class Daemon {
 public:
@@ -113,7 +127,7 @@ public:
                            Sandbox* sandbox = m_sandboxes.withId(id);
                            return sandbox != nullptr ? sandbox->holdStill(mayBePaused) : nullptr;
                        });
-        addSetupMethods(m_api, m_loop, m_starter, m_paths, m_audit);
+        addMachineMethods();
         addPolicyMethods(m_api, m_worker, m_paths, m_rules, m_audit,
                          [this](const std::string& name) {
                              const SandboxRecord& record = m_sandboxes.find(name).record();
@@ -162,6 +176,28 @@ private:
         m_settings.refresh();
     }
 
+    void addMachineMethods()
+    {
+        const CacheJobs jobs{m_api, m_loop, m_starter, m_audit};
+        addAgentMethods(m_api, jobs, m_paths);
+        addImageMethods(m_api, jobs, m_worker, m_paths);
+        m_api.add("engine.bench", Role::Operator, [jobs, paths = m_paths](const Call& call) {
+            jobs.run(call, {.source = Source::User, .action = "engine.bench", .resourceType = "engine"}, nullptr,
+                     [paths, rounds = call.params().value("rounds", 5)](const Progress& progress) {
+                         return measureStartTimes(paths, rounds, progress);
+                     });
+        });
+        addSnapshotMethods(m_api, m_sandboxes);
+        addPruneMethod(m_api, m_sandboxes);
+        addFleetMethods(m_api, m_fleet, m_audit,
+                        [this](const std::string& host) { return namesOn(m_sandboxes, host); });
+        addSettingsMethods(m_api, m_machineSettings, m_audit, "machines");
+        // A fault in the file stops what would follow it, and not the engine.
+        for (const char* method : {"sandbox.create", "sandbox.start", "sandbox.fork",
+                                   "snapshot.restore", "pool.status", "host.list"})
+            m_api.precede(method, [this] { m_machineSettings.refresh(); });
+    }
+
     void addEngineMethods()
     {
         m_api.add("engine.status", Role::Observer, [this](const Call& call) {
@@ -173,7 +209,7 @@ private:
                         {"approvals", m_approvals.pending().size()},
                         {"audit", describeWritable(m_audit)},
                         {"window", m_api.hasWindow()},
-                        {"isolation_level", m_microVm.isolationLevel()}});
+                        {"isolation_level", m_fleet.local().noKvm ? "emulated" : "hardware"}});
         });
         m_api.add("engine.stop", Role::Operator, [this](const Call& call) {
             const auto isUp = [](const Sandbox* sandbox) { return sandbox->record().isUp(); };
@@ -181,9 +217,7 @@ private:
             m_loop.stop();
         });
         m_api.add("engine.doctor", Role::Observer, [this](const Call& call) {
-            call.replyFrom(m_worker, [this, problem = m_audit.failure()] {
-                return examine(m_paths, m_microVm, problem);
-            });
+            examine(call, m_worker, m_paths, m_fleet, m_machineSettings, m_audit.failure());
         });
     }
 
@@ -191,8 +225,8 @@ private:
     TimePoint m_startedAt = systemNow();
     Fd m_claim = claimState(m_paths);
     Loop m_loop;
-    MicroVm m_microVm{m_paths};
-    Container m_container;
+    Settings m_machineSettings{m_paths, "engine.toml"};
+    Fleet m_fleet{m_loop, m_paths, m_machineSettings};
     Settings m_settings{m_paths};
     AuditStatus m_auditStatus;
     AuditLog m_audit{m_loop, m_paths};
@@ -217,8 +251,9 @@ private:
                            m_egress,
                            m_rules,
                            m_secrets,
-                           {{"microvm", &m_microVm}, {"container", &m_container}}},
+                           m_fleet},
                           m_api};
+    Recipes m_recipes{m_sandboxes};
     Retention m_retention{m_loop, m_auditApi, m_settings, m_auditStatus,
                           [this] { return idsOfRunning(m_sandboxes); }};
     Webhooks m_webhooks{m_loop, m_audit, m_approvals, m_secrets,

@@ -29,10 +29,13 @@ int main(int argc, char** argv)
 
     // Never destroyed: its threads end with the guest.
     std::optional<Loop> loop;
+    std::optional<SystemInit> init;
     std::optional<GuestAgent> agent;
     try {
         Fd link = habitat == Habitat::Machine ? bootMachine() : enterContainer();
-        agent.emplace(loop.emplace(), std::move(link), habitat);
+        if (!bootSetting("init").empty())
+            init.emplace(argv[0]);
+        agent.emplace(loop.emplace(), std::move(link), habitat, init ? &*init : nullptr);
         loop->run();
     } catch (const std::exception& error) {
         std::cerr << "cordon-guest: " << error.what() << '\n';

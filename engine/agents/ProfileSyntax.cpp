@@ -80,7 +80,7 @@ AgentPackage readInstall(const Field& table)
         } else if (field.name == "node") {
             const auto major = field.as<std::int64_t>("a whole number without quotes, such as 22");
             if (major < oldestNode || major > newestNode)
-                field.fail("expected 20 or later; without this key, the guest's Node 18 is used");
+                field.fail("expected 20 or later; without this key, the guest's Node 20 is used");
             package.node = static_cast<unsigned>(major);
         } else if (!package.name.empty()) {
             field.fail("name a package of either npm or PyPI, not both");

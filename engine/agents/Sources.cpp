@@ -10,9 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Those of the guest's Debian 12.
-constexpr auto guestPython = "3.11";
-constexpr int guestGlibcMinor = 36;
+// Those of the guest's Debian 13.
+constexpr auto guestPython = "3.13";
+constexpr int guestGlibcMinor = 41;
 
 /// Even with --only-binary, pip builds a dependency that is named by its URL. Every build is
 /// another process, so pip may start none. With a source date, bytecode is matched to its source by
@@ -24,22 +24,6 @@ def refuse(event, arguments):
 os.environ["SOURCE_DATE_EPOCH"] = "0"
 sys.addaudithook(refuse)
 runpy.run_module("pip", run_name="__main__", alter_sys=True))";
-
-/// Runs npm in a project of its own. That project's package.json keeps npm from adopting a folder
-/// above, and any .npmrc there; --prefix would do so too, but would also hide npm's global
-/// configuration.
-std::string runNpm(const std::string& action, const Path& scratch, std::vector<std::string> words)
-{
-    const Path project = makePrivateFolder(scratch / "npm");
-    writeFile(project / "package.json", "{}");
-    words.insert(words.begin(), requireProgram("npm", "npm"));
-    // A dependency from git would be built by its own scripts, whatever --ignore-scripts says.
-    words.insert(words.end(),
-                 {"--ignore-scripts", "--git=false", "--global=false", "--workspaces=false",
-                  "--no-update-notifier", "--no-audit", "--no-fund", "--loglevel=error",
-                  "--cache=" + (scratch / "npm-cache").string()});
-    return runChecked(action, {.arguments = tiedToCaller(words), .folder = project});
-}
 
 std::string npmRequest(const AgentPackage& package)
 {

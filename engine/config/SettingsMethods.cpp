@@ -25,12 +25,12 @@ Json describeSettings(const Settings& settings, const UserFile& file)
 
 } // namespace
 
-void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log)
+void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log, const std::string& family)
 {
-    api.add("settings.get", Role::Operator, [&settings](const Call& call) {
+    api.add(family + ".get", Role::Operator, [&settings](const Call& call) {
         call.reply(describeSettings(settings, UserFile{settings.file()}));
     });
-    api.add("settings.edit", Role::Operator, [&settings, &log](const Call& call) {
+    api.add(family + ".edit", Role::Operator, [&settings, &log](const Call& call) {
         UserFile file{settings.file()};
         std::string text =
             file.edited(call.params(), [&](const std::string& next) { settings.check(next); });

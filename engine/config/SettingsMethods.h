@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace cordon {
 
 class ApiServer;
@@ -7,6 +9,6 @@ class AuditLog;
 class Settings;
 
 /// settings.get and settings.edit. `settings` and `log` must outlive the server.
-void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log);
+void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log, const std::string& family = "settings");
 
 } // namespace cordon

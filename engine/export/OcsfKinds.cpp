@@ -59,6 +59,9 @@ constexpr auto rows = std::to_array<Row>({
     {"ssh.*", {Ssh, 1}},                // Open
 
     {"sandbox.create", {Entity, 1}}, // Create
+    {"sandbox.fork", {Entity, 1}},
+    {"snapshot.save", {Entity, 1}},
+    {"host.add", {Entity, 1}},
     {"approval.request", {Entity, 1}},
     {"config.digest", {Entity, 2}}, // Read
     {"approval.*", {Entity, 3}},    // Update
@@ -66,9 +69,13 @@ constexpr auto rows = std::to_array<Row>({
     {"secret.set", {Entity, 3}},
     {"model.budget", {Entity, 3}},
     {"changes.undo", {Entity, 3}},
+    {"snapshot.restore", {Entity, 3}},
     {"changes.apply", {Entity, 3}},
     {"changes.discard", {Entity, 4}}, // Delete
     {"sandbox.remove", {Entity, 4}},
+    {"snapshot.remove", {Entity, 4}},
+    {"host.remove", {Entity, 4}},
+    {"disk.prune", {Entity, 4}},
     {"secret.remove", {Entity, 4}},
     {"secret.grant", {Entity, 8}},  // Enable
     {"secret.revoke", {Entity, 9}}, // Disable
@@ -93,10 +100,13 @@ constexpr auto rows = std::to_array<Row>({
     {"http.request", {Http, other}},
 
     {"image.build", {Application, 1}}, // Install
+    {"image.import", {Application, 1}},
+    {"image.remove", {Application, 2}}, // Remove
     {"agent.install", {Application, 1}},
     {"engine.start", {Application, 3}}, // Start
     {"mcp.start", {Application, 3}},
     {"engine.stop", {Application, 4}}, // Stop
+    {"engine.bench", {Application, other}},
 
     {"package.publish", {Api, 1}}, // Create
     {"webhook.send", {Api, 1}},

@@ -1,7 +1,7 @@
 #include "engine/guest/Boot.h"
 
 #include "engine/base/Error.h"
-#include "engine/base/Files.h"
+#include "engine/base/Paths.h"
 #include "engine/base/Text.h"
 
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <termios.h>
 
 #include <functional>
 #include <iostream>
@@ -75,19 +76,52 @@ void mountDevices()
     fs::create_symlink("fd/2", "/dev/stderr");
 }
 
+/// By their order: cloud-hypervisor gives disks no serial numbers.
 void mountDisks()
 {
-    const auto disk = [](const char* serial) {
-        return awaitDevice("/sys/block", "serial", serial);
-    };
-    mountAt(disk("system").c_str(), systemFolder, "erofs", MS_RDONLY);
-    mountAt(disk("disk").c_str(), diskFolder, "ext4", MS_NOATIME, "discard,noinit_itable");
-    // The kernel hands arguments that it does not know to its first process as variables.
-    if (std::getenv("cordon_agent") != nullptr)
-        mountAt(disk("agent").c_str(), agentFolder, "erofs", MS_RDONLY);
+    for (char letter = 'a'; const std::string& role : split(bootSetting("disks"), ',')) {
+        const std::string device = std::string{"/dev/vd"} + letter++;
+        const std::string folder = "/mnt/" + role;
+        await(device, [&] { return fs::exists(device); });
+        if (folder == diskFolder)
+            mountAt(device.c_str(), diskFolder, "ext4", MS_NOATIME, "discard,noinit_itable");
+        else
+            mountAt(device.c_str(), folder.c_str(), folder == layerFolder ? "ext4" : "erofs",
+                    MS_RDONLY);
+    }
+}
+
+Fd openConsole()
+{
+    Fd console;
+    await("the console", [&] {
+        console = Fd{open("/dev/hvc0", O_RDWR | O_NOCTTY | O_CLOEXEC)};
+        return static_cast<bool>(console);
+    });
+    termios settings{};
+    cfmakeraw(&settings);
+    settings.c_cflag |= CREAD | CLOCAL;
+    checked(tcsetattr(console.get(), TCSAFLUSH, &settings), "set up the console");
+    return console;
+}
+
+Fd openPort()
+{
+    Fd port = openFile(awaitDevice("/sys/class/virtio-ports", "name", "cordon.link"), O_RDWR);
+    // Until the host has connected, the port reads as if it had left.
+    await("the host", [&] {
+        pollfd state{port.get(), POLLOUT, 0};
+        return poll(&state, 1, 0) > 0 && (state.revents & POLLHUP) == 0;
+    });
+    return port;
 }
 
 } // namespace
+
+std::string bootSetting(const std::string& name)
+{
+    return environmentValue(("cordon_" + name).c_str());
+}
 
 void mountAt(const char* source, const char* target, const char* type, unsigned long flags,
              const char* options)
@@ -100,18 +134,12 @@ Fd bootMachine()
 {
     mountAt("devtmpfs", "/dev", "devtmpfs", MS_NOSUID);
     mountAt("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC);
-    mountAt("sysfs", "/sys", "sysfs", MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_RDONLY);
+    const unsigned long sealed = bootSetting("init").empty() ? MS_RDONLY : 0;
+    mountAt("sysfs", "/sys", "sysfs", MS_NOSUID | MS_NODEV | MS_NOEXEC | sealed);
     loadDrivers();
     mountDevices();
     mountDisks();
-
-    Fd link = openFile(awaitDevice("/sys/class/virtio-ports", "name", "cordon.link"), O_RDWR);
-    // Until the host has connected, the port reads as if it had left.
-    await("the host", [&] {
-        pollfd port{link.get(), POLLOUT, 0};
-        return poll(&port, 1, 0) > 0 && (port.revents & POLLHUP) == 0;
-    });
-    return link;
+    return bootSetting("line") == "console" ? openConsole() : openPort();
 }
 
 Fd enterContainer()

@@ -2,6 +2,7 @@
 
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/guest/Boot.h"
 #include "engine/guest/Root.h"
 
 #include <fcntl.h>
@@ -49,9 +50,11 @@ void limitProcessors(unsigned count)
     checked(sched_setaffinity(0, sizeof allowed, &allowed), "limit the processors");
 }
 
-SpawnRequest parseSpawn(const Json& request)
+SpawnRequest parseSpawn(const Json& request, SpawnRequest spawn)
 {
-    SpawnRequest spawn{request.at("command"), request.at("environment"), request.at("folder")};
+    request.at("command").get_to(spawn.arguments);
+    request.at("environment").get_to(spawn.environment);
+    request.at("folder").get_to(spawn.folder);
     if (const Json& terminal = request.at("terminal"); terminal.is_object()) {
         spawn.terminal = winsize{terminal.at("rows"), terminal.at("columns"), 0, 0};
         spawn.separateErrors = terminal.at("separate_errors");
@@ -61,13 +64,13 @@ SpawnRequest parseSpawn(const Json& request)
 
 } // namespace
 
-GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat)
-    : m_loop{loop}, m_habitat{habitat},
+GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat, SystemInit* init)
+    : m_loop{loop}, m_habitat{habitat}, m_init{init},
       m_link{loop,
              Mux::Side::Guest,
              {.onOpen = [this](ChannelKind kind, std::string_view header,
                                Channel channel) { accept(kind, header, std::move(channel)); },
-              .onLost = [this] { leave(); },
+              .onLost = [this] { onLinkLost(); },
               .onBreach =
                   [this](const std::string& what) {
                       std::cerr << "cordon-guest: " << what << '\n';
@@ -77,7 +80,29 @@ GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat)
       m_network{loop, m_link}
 {
     loop.onSignal(SIGCHLD, [this] { reap(); });
-    m_link.attach(std::move(link));
+    if (bootSetting("line").empty()) {
+        m_link.attach(std::move(link));
+        return;
+    }
+    m_line = std::move(link);
+    m_link.attachLine(Fd{fcntl(m_line.get(), F_DUPFD_CLOEXEC, 0)});
+    // Its host may never learn of it.
+    m_expiry.start(std::chrono::minutes{10}, [this] { leave(); });
+}
+
+void GuestAgent::onLinkLost()
+{
+    if (!m_line)
+        leave();
+    m_relink.start(Duration{200},
+                   [this] { m_link.attachLine(Fd{fcntl(m_line.get(), F_DUPFD_CLOEXEC, 0)}); });
+}
+
+/// For a guest whose workstation never comes back to stop it.
+void GuestAgent::haltWhenExpired(TimePoint expiry)
+{
+    m_expiry.start(expiry + std::chrono::minutes{10} - systemNow(),
+                   [this] { m_worker.run(flushDisk, [this](const Error*) { leave(); }); });
 }
 
 void GuestAgent::halt(Habitat habitat)
@@ -126,21 +151,27 @@ void GuestAgent::handle(Control type, std::string_view payload)
     if (type == Control::Bind)
         bind(payload);
     else if (type == Control::Shutdown)
-        shutDown(Duration{takeNumber(payload)});
+        shutDown(payload);
+    else if (type == Control::Flush)
+        m_worker.run(flushDisk,
+                     [this](const Error*) { m_control->write(encodePacket(Control::Flush)); });
     else if (type == Control::Unmount)
         m_lateMounts.remove(takeNumber(payload));
     else if (m_habitat == Habitat::Container)
         kill(-1, type == Control::Freeze ? SIGSTOP : SIGCONT);
-    else if (type == Control::Thaw)
+    else if (type == Control::Thaw || type == Control::Time)
         setClock(std::stoll(std::string{payload}));
 }
 
 void GuestAgent::bind(std::string_view request)
 {
     const auto binding = std::make_shared<const Json>(parseJson(request));
-    m_sudo = binding->at("sudo");
+    m_terms.mayGainPrivileges = binding->at("sudo");
+    m_terms.asRoot = binding->at("as_root");
     if (m_habitat == Habitat::Container)
         limitProcessors(binding->at("cpus"));
+    else
+        m_terms.maxProcesses = binding->at("processes");
     bindingStep(
         [this, binding] {
             if (m_habitat == Habitat::Machine) {
@@ -149,7 +180,7 @@ void GuestAgent::bind(std::string_view request)
             }
             const std::string name = binding->at("hostname");
             checked(sethostname(name.data(), name.size()), "set the host name");
-            enterRoot(m_sudo);
+            enterRoot(m_terms.mayGainPrivileges);
             writeSystemFiles(binding->at("files"));
         },
         [this, binding] { mountShares(binding, 0); });
@@ -158,8 +189,13 @@ void GuestAgent::bind(std::string_view request)
 void GuestAgent::mountShares(const std::shared_ptr<const Json>& binding, std::size_t next)
 {
     if (next == binding->at("shares").size()) {
-        bindingStep(m_sudo ? Callback{[] {}} : sealRoot,
-                    [this, binding] { finishBinding(*binding); });
+        const auto completeSystem = [this] {
+            if (m_init != nullptr)
+                m_init->start();
+            else if (!m_terms.mayGainPrivileges)
+                sealRoot();
+        };
+        bindingStep(completeSystem, [this, binding] { finishBinding(*binding); });
         return;
     }
     const std::string number = encodeNumber(static_cast<std::uint32_t>(next));
@@ -185,7 +221,9 @@ void GuestAgent::finishBinding(const Json& binding)
     m_privateFolders.emplace(std::vector<Path>{workspace.begin(), workspace.end()},
                              binding.at("private"));
     m_observer.emplace(m_loop, m_link.open(ChannelKind::Reports), m_network, *m_privateFolders,
-                       writable, binding.at("ruled_programs"));
+                       writable, binding.at("ruled_programs"), binding.at("processes"));
+    if (m_line)
+        haltWhenExpired(TimePoint{Duration{binding.at("expires").get<std::int64_t>()}});
     if (m_habitat == Habitat::Container)
         m_memoryGuard.emplace(m_loop, binding.at("memory_bytes"));
     m_control->write(encodePacket(Control::Ready));
@@ -203,9 +241,7 @@ void GuestAgent::bindingStep(Callback step, Callback then)
 
 Spawned GuestAgent::start(std::string_view request)
 {
-    SpawnRequest parsed = parseSpawn(parseJson(request));
-    parsed.mayGainPrivileges = m_sudo;
-    Spawned process = spawn(parsed, m_filter);
+    Spawned process = spawn(parseSpawn(parseJson(request), m_terms), m_filter);
     m_observer->watch(std::move(process.courier));
     return process;
 }
@@ -224,15 +260,26 @@ void GuestAgent::reap()
         // Off the loop, which must carry the shares' last writes.
         const auto tidy = [this] {
             m_privateFolders->refresh();
-            if (m_habitat == Habitat::Machine)
+            if (m_habitat == Habitat::Machine && m_keepsDisk)
                 closeDisk();
         };
         m_worker.run(tidy, [this](const Error*) { m_control->finish(); });
     }
 }
 
-void GuestAgent::shutDown(Duration grace)
+void GuestAgent::shutDown(std::string_view request)
 {
+    const Duration grace{takeNumber(request)};
+    m_keepsDisk = takeNumber(request) != 0;
+    if (m_init != nullptr && m_keepsDisk) {
+        for (const auto& command : m_commands) {
+            if (command->pid() > 0)
+                kill(-command->pid(), SIGHUP);
+        }
+        m_worker.run([this] { m_privateFolders->refresh(); },
+                     [](const Error*) { SystemInit::powerOff(); });
+        return;
+    }
     m_shuttingDown = true;
     for (const int number : {SIGTERM, SIGHUP, SIGCONT})
         kill(-1, number);

@@ -9,6 +9,7 @@
 #include "engine/guest/Observer.h"
 #include "engine/guest/PrivateFolders.h"
 #include "engine/guest/SyscallFilter.h"
+#include "engine/guest/SystemInit.h"
 
 namespace cordon::guest {
 
@@ -18,13 +19,16 @@ enum class Habitat { Machine, Container };
 /// runs the host's commands. The host trusts nothing that it does. It ends only with the guest.
 class GuestAgent {
 public:
-    GuestAgent(Loop& loop, Fd link, Habitat habitat);
+    /// `init` is null unless the system has one.
+    GuestAgent(Loop& loop, Fd link, Habitat habitat, SystemInit* init);
 
     /// Ends the guest.
     [[noreturn]] static void halt(Habitat habitat);
 
 private:
     [[noreturn]] void leave();
+    void onLinkLost();
+    void haltWhenExpired(TimePoint expiry);
     void accept(ChannelKind kind, std::string_view header, Channel channel);
     void receive(std::string_view bytes);
     void handle(Control type, std::string_view payload);
@@ -35,13 +39,18 @@ private:
     void bindingStep(Callback step, Callback then);
     [[nodiscard]] Spawned start(std::string_view request);
     void reap();
-    void shutDown(Duration grace);
+    void shutDown(std::string_view request);
 
     Loop& m_loop;
     Habitat m_habitat;
+    SystemInit* m_init;
+    /// The device of a link that the host can take up again.
+    Fd m_line;
     Mux m_link;
     Worker m_worker;
     Timer m_grace;
+    Timer m_relink{m_loop};
+    Timer m_expiry{m_loop};
     SyscallFilter m_filter;
     Network m_network;
     std::optional<Channel> m_control;
@@ -54,7 +63,9 @@ private:
     std::optional<Observer> m_observer;
     std::optional<MemoryGuard> m_memoryGuard;
     std::list<std::optional<Command>> m_commands;
-    bool m_sudo = false;
+    /// What every command's request starts from.
+    SpawnRequest m_terms;
+    bool m_keepsDisk = true;
     bool m_shuttingDown = false;
 };
 

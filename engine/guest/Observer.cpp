@@ -37,10 +37,10 @@ bool wouldFailAnyway(const WriteCall& kind, const Caller& caller, const Path& pa
 } // namespace
 
 Observer::Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-                   std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms)
+                   std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms, unsigned maxProcesses)
     : m_loop{loop}, m_reports{std::move(reports)}, m_network{network},
       m_privateFolders{privateFolders}, m_writableFolders{std::move(writableFolders)},
-      m_held{loop, m_reports, std::move(ruledPrograms)}
+      m_held{loop, m_reports, std::move(ruledPrograms)}, m_processes{maxProcesses}
 {
     m_reports.start({.onData = [this](std::string_view bytes) { m_held.receive(bytes); },
                      .onDrain =
@@ -89,6 +89,8 @@ std::optional<int> Observer::inspect(const seccomp_notif& call)
     const auto kind = std::ranges::find(writeCalls(), call.data.nr, &WriteCall::number);
     if (kind != writeCalls().end())
         return inspectWrite(call, *kind);
+    if (call.data.nr != SYS_connect)
+        return m_processes.admits() ? std::nullopt : std::optional{EAGAIN};
     inspectConnect(call);
     return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/guest/HeldCommands.h"
+#include "engine/guest/ProcessGuard.h"
 
 #include <atomic>
 #include <optional>
@@ -20,7 +21,7 @@ class Observer {
 public:
     /// Writes below `writableFolders` are of no interest. `ruledPrograms` is for HeldCommands.
     Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-             std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms);
+             std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms, unsigned maxProcesses);
 
     /// Watches the processes under one SyscallFilter, whose descriptor will arrive on `courier`.
     void watch(Fd courier);
@@ -42,6 +43,7 @@ private:
     PrivateFolders& m_privateFolders;
     const std::vector<Path> m_writableFolders;
     HeldCommands m_held;
+    ProcessGuard m_processes;
     std::atomic<bool> m_congested = false;
 };
 

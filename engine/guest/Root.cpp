@@ -11,6 +11,7 @@ namespace cordon::guest {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace std::string_literals;
 
 const char* const newRoot = "/mnt/root";
 
@@ -34,7 +35,8 @@ void mountSystem(bool sudo)
         mountAt("tmpfs", changes.c_str(), "tmpfs", 0);
     fs::create_directories(changes / "upper");
     fs::create_directories(changes / "work");
-    const std::string options = std::string{"lowerdir="} + systemFolder
+    const std::string layer = fs::exists(layerFolder) ? layerFolder + "/system/upper:"s : "";
+    const std::string options = "lowerdir=" + layer + systemFolder
                                 + ",upperdir=" + (changes / "upper").string()
                                 + ",workdir=" + (changes / "work").string();
     mountAt("overlay", newRoot, "overlay", sudo ? 0 : MS_NOSUID, options.c_str());
@@ -47,6 +49,19 @@ void addGitSsh()
     fs::remove(place);
     writeFile(place, "");
     checked(mount("/cordon-guest", place.c_str(), nullptr, MS_BIND, nullptr), "mount git's ssh");
+}
+
+/// An imported image has no account for the agent, or has its number under another name. The first
+/// line with a number is the one that counts.
+void addAccount()
+{
+    for (const auto& [file, line] :
+         {std::pair{"/etc/passwd", "agent:x:1000:1000::"s + guestHome + ":/bin/sh\n"},
+          {"/etc/group", "agent:x:1000:\n"}}) {
+        const std::string present = fs::exists(file) ? readFile(file) : "";
+        if (('\n' + present).find("\nagent:x:1000:") == std::string::npos)
+            writeSystemFiles({{file, line + present}});
+    }
 }
 
 /// A workspace may lie below a folder such as /root, which the agent could not enter.
@@ -82,6 +97,7 @@ void enterRoot(bool sudo)
     checked(chdir(newRoot), "enter the new root");
     checked(mount(".", "/", nullptr, MS_MOVE, nullptr), "move the new root");
     checked(chroot("."), "enter the new root");
+    addAccount();
 }
 
 void writeSystemFiles(const std::map<std::string, std::string>& contentByPath)
@@ -119,6 +135,11 @@ void sealRoot()
 {
     checked(mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, nullptr),
             "make the system read-only");
+}
+
+void flushDisk()
+{
+    checked(syncfs(openFile("/tmp", O_RDONLY).get()), "write the disk out");
 }
 
 void closeDisk()

@@ -22,6 +22,9 @@ void writeSystemFiles(const std::map<std::string, std::string>& contentByPath);
 
 void sealRoot();
 
+/// Writes the sandbox's disk out.
+void flushDisk();
+
 /// Writes the sandbox's disk out and leaves it clean.
 void closeDisk();
 

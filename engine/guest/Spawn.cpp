@@ -11,6 +11,7 @@
 #include <linux/capability.h>
 #include <pty.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <array>
@@ -91,9 +92,15 @@ try {
         dup2(file.get(), target++);
     if (request.terminal)
         checked(ioctl(STDIN_FILENO, TIOCSCTTY, 0), "take the terminal");
+    if (const rlimit most{request.maxProcesses, request.maxProcesses}; most.rlim_max > 0) {
+        checked(setrlimit(RLIMIT_NPROC, &most), "limit the processes");
+        // Unlike the guest agent, it may be killed when memory runs out.
+        writeFile("/proc/self/oom_score_adj", "0");
+    }
     checked(sendWithFd(courier.get(), "!", filter.install()), "hand over the filter");
     close_range(3, ~0U, 0);
-    becomeAgent(request.mayGainPrivileges);
+    if (!request.asRoot)
+        becomeAgent(request.mayGainPrivileges);
     checked(chdir(request.folder.c_str()), "enter " + request.folder);
 
     const auto arguments = execVector(request.arguments);

@@ -20,6 +20,9 @@ struct SpawnRequest {
     /// With a terminal: standard error still gets a pipe of its own.
     bool separateErrors = false;
     bool mayGainPrivileges = false;
+    bool asRoot = false;
+    /// Of the agent's user in a machine. 0 leaves the kernel's limit.
+    unsigned maxProcesses = 0;
 };
 
 struct Spawned {

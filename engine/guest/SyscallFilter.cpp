@@ -98,6 +98,10 @@ void addContainerRules(Rules& rules)
     for (const long call : refusedInContainers)
         rules.add(SCMP_ACT_ERRNO(EPERM), call);
     rules.add(SCMP_ACT_ERRNO(EPERM), SYS_clone, {hasBit(0, CLONE_NEWUSER)});
+    // For the ProcessGuard.
+    rules.add(SCMP_ACT_NOTIFY, SYS_clone, {{0, SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, 0}});
+    for (const long call : {SYS_fork, SYS_vfork})
+        rules.add(SCMP_ACT_NOTIFY, call);
     // Its flags lie in memory, out of the filter's sight. The C library then uses clone.
     rules.add(SCMP_ACT_ERRNO(ENOSYS), SYS_clone3);
     // The one socket family that a network namespace does not contain.

@@ -1,123 +1,120 @@
 #include "engine/image/Image.h"
 
 #include "engine/base/Error.h"
-#include "engine/base/Resources.h"
 #include "engine/base/Text.h"
-#include "engine/crypto/Sha256.h"
-#include "engine/image/BuildLog.h"
+#include "engine/image/BuiltIn.h"
 #include "engine/image/Shelf.h"
-#include "engine/image/Tools.h"
+
+#include <algorithm>
 
 namespace cordon {
-namespace {
 
-Shelf imageShelf(const Paths& paths)
+std::string Image::renewal() const
 {
-    return {paths.cache, "image", "cordon image build"};
+    if (kind == Kind::BuiltIn)
+        return "cordon image build --force" + (name == defaultImage ? "" : ' ' + name);
+    return kind == Kind::Recipe ? "cordon image rm " + name
+                                : "cordon image import --name " + name + ' ' + printable(source);
 }
 
-std::string recipeDigest()
+bool isBuiltIn(std::string_view name)
 {
-    std::string digests;
-    for (const std::string& name : resourcesIn("image"))
-        digests += sha256(name) + sha256(resource(name));
-    return toHex(sha256(digests));
+    return std::ranges::count(builtInImages, name) > 0;
 }
 
-Image describe(Build build)
+Shelf imageShelf(const Paths& paths, const std::string& name)
 {
-    return {.id = build.folder.filename(),
-            .kernel = build.folder / "vmlinux",
-            .modules = build.folder / "modules.cpio",
-            .root = build.folder / "root.erofs",
-            .builtAt = build.builtAt,
-            .kernelRelease = build.facts["kernel"],
-            .recipe = build.facts["recipe"],
-            .bytes = build.bytes,
-            .outdated = build.facts["recipe"] != recipeDigest()};
+    constexpr std::size_t maxNameBytes = 63;
+    if (name.empty() || name.size() > maxNameBytes || std::isalnum(name[0]) == 0
+        || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") != std::string::npos) {
+        throw Error{ErrorCode::InvalidInput,
+                    '"' + printable(name.substr(0, 100))
+                        + "\" cannot name an image: use up to 63 small letters, digits, dots, "
+                          "dashes and underscores"};
+    }
+    if (name == defaultImage)
+        return {paths.cache, "image", "cordon image build"};
+    return {paths.cache, Path{"images"} / name,
+            (isBuiltIn(name) ? "cordon image build " : "cordon image rm ") + name};
 }
 
-void requireTools()
+Image describeImage(Build build)
 {
-    const std::map<std::string, std::string> packageOf{{"cpio", "cpio"},
-                                                       {"lz4", "lz4"},
-                                                       {"mkfs.erofs", "erofs-utils"},
-                                                       {"mmdebstrap", "mmdebstrap"}};
-    for (const auto& [program, package] : packageOf)
-        std::ignore = requireProgram(program, package);
-    if (geteuid() != 0)
-        std::ignore = requireProgram("newuidmap", "uidmap");
+    const std::string shelf = build.folder.parent_path().filename();
+    const bool isDefault = shelf == "image" && !build.facts.contains("source");
+    Image image{.name = isDefault ? defaultImage : shelf,
+                .id = build.folder.filename(),
+                .folder = build.folder,
+                .kernel = build.folder / "vmlinux",
+                .modules = build.folder / "modules.cpio",
+                .root = build.folder / "root.erofs",
+                .builtAt = build.builtAt,
+                .kernelRelease = build.facts["kernel"],
+                .recipe = build.facts["recipe"],
+                .source = build.facts["source"],
+                .bytes = build.bytes};
+    for (const std::string& line : split(build.facts["environment"], '\n'))
+        image.environment[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    if (isBuiltIn(image.name)) {
+        image.outdated = image.recipe != recipeDigest(image.name);
+    } else if (build.facts.contains("base")) {
+        image.kind = Image::Kind::Recipe;
+        image.layer = build.folder / "layer.img";
+    } else {
+        image.kind = Image::Kind::Imported;
+    }
+    return image;
 }
 
-/// The command, as root in namespaces of its own, which end with it and with the caller.
-std::vector<std::string> isolated(const std::vector<std::string>& command)
+std::vector<std::string> imageNames(const Paths& paths)
 {
-    std::vector<std::string> words{requireProgram("unshare", "util-linux"), "--mount", "--pid",
-                                   "--mount-proc", "--kill-child"};
-    if (geteuid() != 0)
-        words.insert(words.end(), {"--map-root-user", "--map-auto"});
-    words.insert(words.end(), command.begin(), command.end());
-    return tiedToCaller(words);
+    std::vector<std::string> names;
+    std::error_code none;
+    for (const auto& entry : std::filesystem::directory_iterator{paths.cache / "images", none})
+        names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    names.insert(names.begin(), defaultImage);
+    return names;
 }
 
-void requireNamespaces()
+std::optional<Image> findImage(const Paths& paths, const std::string& name)
 {
-    const Finished trial = runProgram({.arguments = isolated({"true"})});
-    if (trial.status == 0)
-        return;
-    const std::string remedy = geteuid() == 0
-                                   ? "in a container, root needs CAP_SYS_ADMIN"
-                                   : "user namespaces must be allowed, and " + currentUserName()
-                                         + " needs a range in /etc/subuid and /etc/subgid, which "
-                                           "installers/quickstart adds";
-    throw Error{ErrorCode::Unsupported, "cannot create the namespaces to build the image in ("
-                                            + printable(trimmed(trial.output)) + "); " + remedy};
-}
-
-Shelf::Facts runRecipe(const Path& draft, const Progress& progress)
-{
-    requireTools();
-    requireNamespaces();
-    progress("Building the guest image from Debian's packages; this takes a few minutes, once");
-    const Path recipe = makePrivateFolder(draft / "recipe");
-    for (const std::string& name : resourcesIn("image"))
-        writeFile(recipe / Path{name}.filename(), resource(name), 0644);
-
-    auto environment = inherited({"http_proxy", "https_proxy", "no_proxy", "APT_CONFIG"});
-    environment.insert(environment.end(), {"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL=C"});
-    BuildLog log;
-    runChecked("build the guest image",
-               {.arguments = isolated({"bash", recipe / "build.sh", draft}),
-                .environment = environment,
-                .folder = "/"},
-               [&](const std::string& line) {
-                   if (const auto sentence = log.read(line))
-                       progress(*sentence);
-               });
-    return {{"recipe", recipeDigest()}, {"kernel", trimmed(readFile(draft / "kernel-release"))}};
-}
-
-} // namespace
-
-std::optional<Image> findImage(const Paths& paths)
-{
-    if (const auto build = imageShelf(paths).current())
-        return describe(*build);
+    if (const auto build = imageShelf(paths, name).current())
+        return describeImage(*build);
     return std::nullopt;
 }
 
-Image buildImage(const Paths& paths, bool force, const Progress& progress)
+Image buildImage(const Paths& paths, bool force, const Progress& progress, const std::string& name)
 {
+    if (!isBuiltIn(name)) {
+        throw Error{ErrorCode::InvalidInput, "no built-in image is named \"" + printable(name)
+                                                 + "\"; use default, vm or browser"};
+    }
     bool rebuilt = false;
-    Image image = describe(imageShelf(paths).obtain(
-        [&](const Build& build) { return !force && !describe(build).outdated; },
+    Image image = describeImage(imageShelf(paths, name).obtain(
+        [&](const Build& build) { return !force && !describeImage(build).outdated; },
         [&](const Path& draft) {
             rebuilt = true;
-            return runRecipe(draft, progress);
+            return buildFromDebian(name, draft, progress);
         },
         progress));
     image.rebuilt = rebuilt;
     return image;
+}
+
+Image ensureImage(const Paths& paths, const std::string& name, const Progress& progress)
+{
+    if (const auto image = findImage(paths, name))
+        return *image;
+    if (!isBuiltIn(name)) {
+        throw Error{ErrorCode::NotFound, "no image is named " + name
+                                             + "; `cordon image ls` lists them, and `cordon image "
+                                               "import` adds one"};
+    }
+    progress(name == defaultImage
+                 ? "there is no guest image yet, so it is built now, which takes a few minutes"
+                 : "the " + name + " image is built now, which takes a few minutes");
+    return buildImage(paths, false, progress, name);
 }
 
 } // namespace cordon

@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr int formatVersion = 1;
 constexpr auto manifestName = "current.json";
+constexpr auto ownManifestName = "build.json";
 // A cache holds nothing secret, and may be shared. Its top folder decides who can read it.
 constexpr mode_t readableFile = 0644;
 constexpr mode_t readableFolder = 0755;
@@ -53,7 +54,47 @@ Build readBuild(const Path& shelf, const Json& manifest, const std::string& reme
     return build;
 }
 
+/// A build knows of each link to it by a link back.
+Path pinOf(const Path& link)
+{
+    return link / "pins" / std::to_string(fs::hash_value(link));
+}
+
 } // namespace
+
+bool isPinned(const Path& folder)
+{
+    std::error_code none;
+    return std::ranges::any_of(fs::directory_iterator{folder / "pins", none}, [&](const auto& pin) {
+        return fs::equivalent(pin, folder, none);
+    });
+}
+
+void pinBuild(const Path& folder, const Path& link)
+{
+    unpinBuild(link);
+    fs::create_directory_symlink(folder, link);
+    // Who cannot write to the cache cannot remove from it either.
+    std::error_code readOnly;
+    fs::create_directory(folder / "pins", readOnly);
+    fs::create_symlink(link, pinOf(link), readOnly);
+}
+
+void unpinBuild(const Path& link)
+{
+    std::error_code absent;
+    fs::remove(pinOf(link), absent);
+    fs::remove(link, absent);
+}
+
+std::optional<Build> pinnedBuild(const Path& link)
+try {
+    const Path folder = fs::read_symlink(link);
+    return readBuild(folder.parent_path(), readStoredJson(folder / ownManifestName, formatVersion),
+                     "");
+} catch (const std::exception&) {
+    return std::nullopt;
+}
 
 Shelf::Shelf(const Path& cache, const Path& name, std::string remedy)
     : m_cache{fs::weakly_canonical(cache)}, m_folder{m_cache / name}, m_remedy{std::move(remedy)}
@@ -144,18 +185,49 @@ void Shelf::publish(const Path& draft, const Facts& facts) const
                         {"built_at_ms", systemNow().time_since_epoch().count()},
                         {"files", files},
                         {"facts", facts}};
-    replaceFile(m_folder / manifestName, dumpJson(manifest) + '\n', readableFile);
-    setMode(m_folder / manifestName, readableFile);
+    for (const Path& file : {m_folder / name / ownManifestName, m_folder / manifestName}) {
+        replaceFile(file, dumpJson(manifest) + '\n', readableFile);
+        setMode(file, readableFile);
+    }
+}
+
+std::vector<Path> Shelf::builds() const
+{
+    std::vector<Path> folders = fs::exists(m_folder) ? entriesOf(m_folder) : std::vector<Path>{};
+    std::erase_if(folders, [](const Path& entry) { return !fs::is_directory(entry); });
+    return folders;
+}
+
+std::vector<Path> Shelf::unused() const
+{
+    const auto inUse = currentIfSound();
+    std::vector<Path> folders = builds();
+    std::erase_if(folders, [&](const Path& entry) {
+        return (inUse && entry == inUse->folder) || isPinned(entry);
+    });
+    return folders;
+}
+
+void Shelf::clear() const
+{
+    if (unused().empty())
+        return;
+    const Fd held = lock([this](const std::string&) {
+        throw Error{ErrorCode::Conflict, m_folder.filename().string() + " is being built"};
+    });
+    std::ranges::for_each(unused(), removeTree);
+}
+
+bool Shelf::retire() const
+{
+    return fs::remove(m_folder / manifestName);
 }
 
 /// Under the lock, so any draft is that of a builder that was killed.
 void Shelf::sweep() const
 {
-    const auto inUse = currentIfSound();
     const std::string boot = readFile("/proc/sys/kernel/random/boot_id");
-    for (const Path& entry : entriesOf(m_folder)) {
-        if (!fs::is_directory(entry) || (inUse && entry == inUse->folder))
-            continue;
+    for (const Path& entry : unused()) {
         const Path mark = entry / "replaced-in-boot";
         const bool isDraft = entry.filename().string().starts_with("draft-");
         if (isDraft || (fs::exists(mark) && readFile(mark) != boot))

@@ -15,8 +15,16 @@ struct Build {
     std::map<std::string, std::string> facts;
 };
 
-/// A folder of the cache that holds the builds of one thing, of which one is current. A replaced
-/// build may still serve a sandbox, so it is removed only once the host has restarted.
+/// Makes `link` lead to a build's folder. While it does, the build is not removed.
+void pinBuild(const Path& folder, const Path& link);
+[[nodiscard]] bool isPinned(const Path& folder);
+/// Removes the link, if there is one.
+void unpinBuild(const Path& link);
+/// Empty if there is no such link, or its build is gone or damaged.
+[[nodiscard]] std::optional<Build> pinnedBuild(const Path& link);
+
+/// A folder of the cache that holds the builds of one thing, of which one is current. A sandbox may
+/// be about to pin a replaced build, so that goes only once the host has restarted, or by clear().
 class Shelf {
 public:
     using Facts = std::map<std::string, std::string>;
@@ -37,6 +45,14 @@ public:
     /// one step. Waits for any other builder.
     Build obtain(const Acceptable& acceptable, const Builder& builder,
                  const Progress& progress) const;
+
+    [[nodiscard]] std::vector<Path> builds() const;
+    /// Those that are neither current nor pinned.
+    [[nodiscard]] std::vector<Path> unused() const;
+    /// Removes those.
+    void clear() const;
+    /// Leaves it with no current build. Returns whether it had one.
+    [[nodiscard]] bool retire() const;
 
 private:
     [[nodiscard]] Fd lock(const Progress& progress) const;

@@ -1,8 +1,29 @@
 #include "engine/image/Tools.h"
 
-#include "engine/base/Paths.h"
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+#include "engine/image/BuildLog.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
 
 namespace cordon {
+namespace {
+
+std::vector<std::string> isolated(const std::vector<std::string>& command)
+{
+    std::vector<std::string> words{requireProgram("unshare", "util-linux"), "--mount", "--pid",
+                                   "--mount-proc", "--kill-child"};
+    if (geteuid() != 0) {
+        std::ignore = requireProgram("newuidmap", "uidmap");
+        words.insert(words.end(), {"--map-root-user", "--map-auto"});
+    }
+    words.insert(words.end(), command.begin(), command.end());
+    return tiedToCaller(words);
+}
+
+} // namespace
 
 std::vector<std::string> tiedToCaller(std::vector<std::string> command)
 {
@@ -18,6 +39,70 @@ std::vector<std::string> inherited(const std::vector<std::string>& names)
             entries.push_back(name + '=' + value);
     }
     return entries;
+}
+
+void requireNamespaces()
+{
+    const Finished trial = runProgram({.arguments = isolated({"true"})});
+    if (trial.status == 0)
+        return;
+    const std::string remedy = geteuid() == 0
+                                   ? "in a container, root needs CAP_SYS_ADMIN"
+                                   : "user namespaces must be allowed, and " + currentUserName()
+                                         + " needs a range in /etc/subuid and /etc/subgid, which "
+                                           "installers/quickstart adds";
+    throw Error{ErrorCode::Unsupported, "cannot create the namespaces to build the image in ("
+                                            + printable(trimmed(trial.output)) + "); " + remedy};
+}
+
+void runInNamespaces(const std::string& action, const std::vector<std::string>& command,
+                     const std::optional<std::vector<std::string>>& environment,
+                     const Progress& progress)
+{
+    BuildLog log;
+    runChecked(action, {.arguments = isolated(command), .environment = environment, .folder = "/"},
+               [&](const std::string& line) {
+                   if (const auto sentence = log.read(line))
+                       progress(*sentence);
+               });
+}
+
+std::string runNpm(const std::string& action, const Path& scratch, std::vector<std::string> words)
+{
+    // This package.json keeps npm from adopting a folder above, and any .npmrc there. --prefix
+    // would do so too, but would also hide npm's global configuration.
+    const Path project = makePrivateFolder(scratch / "npm");
+    writeFile(project / "package.json", "{}");
+    words.insert(words.begin(), requireProgram("npm", "npm"));
+    // A dependency from git would be built by its own scripts, whatever --ignore-scripts says.
+    words.insert(words.end(),
+                 {"--ignore-scripts", "--git=false", "--global=false", "--workspaces=false",
+                  "--no-update-notifier", "--no-audit", "--no-fund", "--loglevel=error",
+                  "--cache=" + (scratch / "npm-cache").string()});
+    return runChecked(action, {.arguments = tiedToCaller(words), .folder = project});
+}
+
+std::vector<std::uintmax_t> diskUse(const std::vector<Path>& paths)
+{
+    Launch du{{"du", "--summarize", "--block-size=1", "--null", "--", "/dev/null"}};
+    du.arguments.insert(du.arguments.end(), paths.begin(), paths.end());
+    // It complains of what is missing, or goes while it counts.
+    const Fd nowhere = openFile("/dev/null", O_WRONLY);
+    du.descriptors[STDERR_FILENO] = nowhere.get();
+    std::map<Path, std::uintmax_t> counted;
+    for (const std::string& line : split(runProgram(du).output, '\0'))
+        counted[line.substr(line.find('\t') + 1)] = std::stoull(line);
+    std::vector<std::uintmax_t> sizes;
+    std::ranges::transform(paths, std::back_inserter(sizes),
+                           [&counted](const Path& path) { return counted[path]; });
+    return sizes;
+}
+
+void copyTree(const Path& from, const Path& to)
+{
+    runChecked("copy " + from.string(),
+               {.arguments = tiedToCaller({"cp", "--archive", "--reflink=auto", "--sparse=always",
+                                           "--no-target-directory", "--", from, to})});
 }
 
 } // namespace cordon

@@ -18,7 +18,7 @@ const std::map<std::string, Keys>& schema()
     static const std::map<std::string, Keys> tables{
         {"",
          {"version", "profile", "presets", "network", "requests", "actions", "action", "mcp",
-          "commands", "files", "secret", "ssh", "scan", "webhook", "guest", "limits"}},
+          "commands", "files", "secret", "ssh", "scan", "webhook", "guest", "image", "limits"}},
         {"network",
          {"allow", "ask", "deny", "internal", "extra_ca", "routes", "pass_through", "proxy",
           "proxy_password", "no_proxy"}},
@@ -35,8 +35,9 @@ const std::map<std::string, Keys>& schema()
         {"scan.pattern", {"name", "regex", "action"}},
         {"webhook", {"url", "url_secret", "key_secret", "listen", "callback_url"}},
         {"guest", {"sudo"}},
+        {"image", {"base", "packages", "setup", "inputs"}},
         {"limits",
-         {"memory", "cpus", "ttl", "approval_timeout", "write_bytes", "undo_size", "undo_age",
+         {"memory", "cpus", "processes", "disk", "ttl", "approval_timeout", "write_bytes", "undo_size", "undo_age",
           "sent_bytes", "bandwidth", "tokens_per_day"}}};
     return tables;
 }

@@ -83,6 +83,9 @@ struct Field {
 
 [[nodiscard]] bool isKeyOf(const std::string& table, const std::string& key);
 
+/// Reads [image].
+[[nodiscard]] Policy::Recipe readRecipe(const Field& table);
+
 /// Reads a key of the top level or of [network] that is about the contents of connections.
 void readTrafficKey(const Field& field, Layer& layer);
 

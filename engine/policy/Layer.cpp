@@ -13,6 +13,10 @@ namespace {
 constexpr std::int64_t policyVersion = 1;
 constexpr std::uint64_t minMemoryBytes = 64 << 20;
 constexpr std::int64_t maxCpus = 255;
+constexpr std::int64_t minProcesses = 16;
+constexpr std::int64_t maxProcesses = 1'000'000;
+constexpr std::uint64_t minDiskBytes = 64 << 20;
+constexpr std::uint64_t maxDiskBytes = std::uint64_t{1} << 40;
 constexpr Duration maxApprovalTimeout = std::chrono::minutes{5};
 
 void readRules(const Field& list, Verdict verdict, Layer& layer)
@@ -131,6 +135,17 @@ void readLimits(const Field& table, Layer& layer)
         } else if (field.name == "cpus") {
             const auto cpus = field.as<std::int64_t>("a whole number without quotes, such as 2");
             layer.cpus = {field.attempt([cpus] { return checkedCpus(cpus); }), field.place()};
+        } else if (field.name == "processes") {
+            const auto count = field.as<std::int64_t>("a whole number without quotes, such as 512");
+            if (count < minProcesses || count > maxProcesses)
+                field.fail("must be from " + std::to_string(minProcesses) + " to "
+                           + std::to_string(maxProcesses));
+            layer.processes = {static_cast<unsigned>(count), field.place()};
+        } else if (field.name == "disk") {
+            layer.diskBytes = field.size();
+            if (layer.diskBytes->value < minDiskBytes || layer.diskBytes->value > maxDiskBytes)
+                field.fail("must be from " + formatByteSize(minDiskBytes) + " to "
+                           + formatByteSize(maxDiskBytes));
         } else if (field.name == "write_bytes") {
             layer.writeBytes = field.size();
         } else if (field.name == "sent_bytes") {
@@ -180,6 +195,8 @@ void readRoot(const Field& root, Layer& layer)
             readFiles(field, layer);
         } else if (field.name == "limits") {
             readLimits(field, layer);
+        } else if (field.name == "image") {
+            layer.image = readRecipe(field);
         } else if (field.name == "guest") {
             for (const Field& sudo : field.members())
                 layer.sudo = sudo.flag();

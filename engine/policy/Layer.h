@@ -26,8 +26,10 @@ struct Layer {
     std::optional<Setting<bool>> readOnly;
     std::optional<Setting<bool>> strict, offline;
     std::optional<Setting<bool>> sudo;
+    Policy::Recipe image;
     std::optional<Setting<std::uint64_t>> memoryBytes;
-    std::optional<Setting<unsigned>> cpus;
+    std::optional<Setting<unsigned>> cpus, processes;
+    std::optional<Setting<std::uint64_t>> diskBytes;
     std::optional<Setting<Duration>> ttl;
     std::optional<Setting<Duration>> approvalTimeout;
     std::optional<Setting<std::uint64_t>> writeBytes;

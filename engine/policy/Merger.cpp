@@ -67,6 +67,11 @@ void Merger::add(const Layer& layer, bool byAdministrator)
     append(m_policy.files.hidden, layer.hidden);
     append(m_policy.files.watched, layer.watched);
     append(m_policy.files.privatePaths, layer.privatePaths);
+    if (!layer.image.base.empty())
+        m_policy.image.base = layer.image.base;
+    append(m_policy.image.packages, layer.image.packages);
+    append(m_policy.image.setup, layer.image.setup);
+    append(m_policy.image.inputs, layer.image.inputs);
     append(m_policy.warnings, layer.warnings);
     addTraffic(layer, byAdministrator);
     switchScanning(layer);

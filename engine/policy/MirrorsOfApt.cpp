@@ -12,18 +12,21 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-const std::string guestSuite = "bookworm";
+const std::string guestSuite = "trixie";
 
 struct Source {
     Words uris, suites, components;
     std::string signedBy;
 
-    [[nodiscard]] bool servesGuest(const std::string& suite) const
+    /// Empty unless this is one of Debian's own archives, which serve every release.
+    [[nodiscard]] std::string guestSuiteFor(const std::string& suite) const
     {
-        return (suite == guestSuite || suite == guestSuite + "-updates"
-                || suite == guestSuite + "-security")
-               && std::ranges::count(components, "main") > 0
-               && (signedBy.empty() || signedBy.find("debian-archive") != std::string::npos);
+        static const RE2 form{"(?:bookworm|trixie)(|-updates|-security)"};
+        std::string part;
+        const bool serves =
+            RE2::FullMatch(suite, form, &part) && std::ranges::count(components, "main") > 0
+            && (signedBy.empty() || signedBy.find("debian-archive") != std::string::npos);
+        return serves ? guestSuite + part : "";
     }
 };
 
@@ -112,8 +115,9 @@ void followApt(const HostSettings& host, Layer& preset, bool all)
     bool hasRelease = false;
     for (const Source& source : readSources(host)) {
         for (const std::string& uri : source.uris) {
-            for (const std::string& suite : source.suites) {
-                const bool serves = source.servesGuest(suite);
+            for (const std::string& hostSuite : source.suites) {
+                const std::string suite = source.guestSuiteFor(hostSuite);
+                const bool serves = !suite.empty();
                 const std::string mirror = all || serves ? addArchive(host, uri, preset) : "";
                 if (mirror.empty() || !serves)
                     continue;

@@ -9,7 +9,7 @@
 namespace cordon {
 namespace {
 
-constexpr int snapshotVersion = 3;
+constexpr int snapshotVersion = 4;
 
 Json networkJson(const Policy::Network& network)
 {
@@ -72,6 +72,13 @@ Json policyJson(const Policy& policy)
             {"sudo", policy.sudo},
             {"memory_bytes", policy.limits.memoryBytes},
             {"cpus", policy.limits.cpus},
+            {"processes", policy.limits.processes},
+            {"disk_bytes", policy.limits.diskBytes},
+            {"image",
+             {{"base", policy.image.base},
+              {"packages", policy.image.packages},
+              {"setup", policy.image.setup},
+              {"inputs", policy.image.inputs}}},
             {"ttl_ms", policy.limits.ttl.count()},
             {"approval_timeout_ms", policy.limits.approvalTimeout.count()},
             {"extra_ca", policy.extraCaPem},
@@ -110,6 +117,12 @@ Policy policyFrom(const Json& json)
         return policy;
     json.at("offline").get_to(policy.offline);
     policy.traffic = trafficFrom(json.at("traffic"));
+    if (json.at("version") == 3)
+        return policy;
+    json.at("processes").get_to(policy.limits.processes);
+    json.at("disk_bytes").get_to(policy.limits.diskBytes);
+    const Json& image = json.at("image");
+    policy.image = {image.at("base"), image.at("packages"), image.at("setup"), image.at("inputs")};
     return policy;
 }
 
@@ -145,7 +158,7 @@ Policy restorePolicy(std::string_view snapshot)
     try {
         const Json json = parseJson(snapshot);
         version = json.at("version");
-        if (version == 1 || version == 2 || version == snapshotVersion)
+        if (version.is_number_integer() && version >= 1 && version <= snapshotVersion)
             return policyFrom(json);
     } catch (const std::exception& error) {
         throw Error{ErrorCode::Storage, std::string{"a stored policy is damaged: "} + error.what()};

@@ -52,9 +52,24 @@ struct Policy {
     bool offline = false;
     bool sudo = false;
 
+    /// What the guest's system is made from.
+    struct Recipe {
+        /// An image's name. Empty for the tier's own.
+        std::string base;
+        std::vector<std::string> packages;
+        /// Shell commands.
+        std::vector<std::string> setup;
+        /// Files of the workspace that the steps read, from its root.
+        std::vector<std::string> inputs;
+
+        [[nodiscard]] bool hasSteps() const { return !packages.empty() || !setup.empty(); }
+    } image;
+
     struct Limits {
         std::uint64_t memoryBytes = std::uint64_t{4} << 30;
         unsigned cpus = 2;
+        unsigned processes = 4096; ///< Threads count too.
+        std::uint64_t diskBytes = std::uint64_t{32} << 30;
         Duration ttl = std::chrono::hours{24};
         Duration approvalTimeout = std::chrono::seconds{60};
         std::uint64_t writeBytes = 0; ///< To the host, in one run. 0 for no limit.

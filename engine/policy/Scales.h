@@ -59,6 +59,8 @@ void forEachLimit(Policy& policy, Visit visit)
     visit("guest.sudo", &Layer::sudo, policy.sudo, Amount{});
     visit("limits.memory", &Layer::memoryBytes, limits.memoryBytes, Amount{});
     visit("limits.cpus", &Layer::cpus, limits.cpus, Amount{});
+    visit("limits.processes", &Layer::processes, limits.processes, Amount{});
+    visit("limits.disk", &Layer::diskBytes, limits.diskBytes, Amount{});
     visit("limits.ttl", &Layer::ttl, limits.ttl, Amount{});
     visit("limits.approval_timeout", &Layer::approvalTimeout, limits.approvalTimeout, Amount{});
     visit("limits.write_bytes", &Layer::writeBytes, limits.writeBytes, BytesOrNoLimit{});

@@ -93,6 +93,16 @@ Traffic tighteningsIn(Traffic traffic, Lines& taken)
     return kept;
 }
 
+void takeRecipe(const Policy::Recipe& recipe, Lines& taken)
+{
+    if (!recipe.base.empty())
+        taken.push_back("image " + recipe.base);
+    if (!recipe.packages.empty())
+        taken.push_back("image.packages " + join(recipe.packages, " "));
+    for (const std::string& step : recipe.setup)
+        taken.push_back("image.setup `" + step + '`');
+}
+
 void takeLimits(Layer& layer, Policy& below, Lines& taken)
 {
     scale::forEachLimit(
@@ -123,6 +133,7 @@ std::vector<std::string> takeWidenings(Layer& layer, Policy below)
     // What is written to a private path is lost with the sandbox.
     for (const std::string& path : std::exchange(layer.privatePaths, {}))
         taken.push_back("private " + path);
+    takeRecipe(std::exchange(layer.image, {}), taken);
     takeLimits(layer, below, taken);
     std::ranges::transform(taken, taken.begin(), printable);
     return taken;

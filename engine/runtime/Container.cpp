@@ -26,7 +26,7 @@ std::vector<std::string> bubblewrapArguments(const GuestSpec& spec, const Progre
     for (const char* device : deviceNodes)
         add({"--dev-bind", device, device});
     add({"--ro-bind", unpacked(spec.image.root, progress), "/mnt/system"});
-    add({"--bind", makePrivateFolder(spec.folder / "disk"), "/mnt/disk"});
+    add({"--bind", makePrivateFolder(spec.folder / diskFolderName), "/mnt/disk"});
     if (!spec.agentDisk.empty())
         add({"--ro-bind", unpacked(spec.agentDisk, progress), "/mnt/agent"});
     add({"--ro-bind", siblingProgram("cordon-guest"), "/cordon-guest", "/cordon-guest",
@@ -68,7 +68,7 @@ StartedGuest Container::start(const GuestSpec& spec, const Progress& progress)
     guestConsole = {};
     try {
         const int first = parseJson(readAll(info.get(), "bubblewrap's report")).at("child-pid");
-        return {{spec.name, {Process::identify(first), outer.id()}},
+        return {{spec.name, {Process::identify(first), outer.id()}, spec.folder},
                 std::move(link),
                 std::move(console)};
     } catch (const std::exception&) {

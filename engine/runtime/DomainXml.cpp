@@ -1,34 +1,44 @@
 #include "engine/runtime/DomainXml.h"
 
-#include <pugixml.hpp>
-
-#include <sstream>
+#include "engine/base/Text.h"
+#include "engine/runtime/Xml.h"
 
 namespace cordon {
 namespace {
 
-using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
+using xml::add;
 
-pugi::xml_node add(pugi::xml_node parent, const char* name, Attributes attributes = {},
-                   const std::string& text = {})
-{
-    pugi::xml_node node = parent.append_child(name);
-    for (const auto& [key, value] : attributes)
-        node.append_attribute(key) = value.c_str();
-    if (!text.empty())
-        node.text() = text.c_str();
-    return node;
-}
+/// What a sandbox has no use for, and would spend most of its boot on: clocks and buses that are
+/// not there, self-tests, tracing, and the checking of modules that the host has supplied.
+constexpr auto leanKernel =
+    " cryptomgr.notests init_on_alloc=0 swiotlb=noforce no_timer_check nowatchdog audit=0"
+    " rcupdate.rcu_expedited=1 lsm=landlock,yama dhash_entries=65536 ihash_entries=32768"
+    " thash_entries=2048 8250.nr_uarts=1 initcall_blacklist=cmos_init,jent_mod_init,"
+    "load_system_certificate_list,ftrace_check_for_weak_functions,tracer_init_tracefs,"
+    "trace_eval_init,init_kprobe_trace,bpf_tcp_ca_kfunc_init,bpf_dummy_struct_ops_init,"
+    "init_encrypted,crypto_kdf108_init,blake2s_mod_init,nvme_core_init,init_ima,init_evm,"
+    "param_sysfs_builtin_init,slab_sysfs_init";
 
-std::string kernelArguments(const GuestSpec& spec, std::optional<std::uint64_t> counterKilohertz)
+std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
 {
-    std::string arguments = "console=ttyS0 quiet loglevel=2 panic=-1 reboot=t rdinit=/cordon-guest "
-                            "initcall_blacklist=cmos_init cryptomgr.notests init_on_alloc=0";
-    // An emulated microVM has no timer to calibrate its clock against, and hangs trying.
-    if (counterKilohertz)
-        arguments += " tsc=reliable tsc_early_khz=" + std::to_string(*counterKilohertz);
-    if (!spec.agentDisk.empty())
-        arguments += " cordon_agent=1";
+    std::string arguments = plan.carrier == Carrier::Socket ? "console=ttyS0" : "console=null";
+    arguments += " quiet loglevel=2 panic=-1 reboot=t rdinit=/cordon-guest";
+    arguments += plan.board == Board::Q35 ? " swiotlb=noforce cordon_init=1" : leanKernel;
+    // An emulated microVM has no timer to calibrate its clock against, and hangs trying. An
+    // emulated processor does not speculate.
+    if (plan.emulatedKilohertz)
+        arguments += " mitigations=off";
+    if (plan.emulatedKilohertz && plan.board == Board::MicroVm)
+        arguments += " tsc=reliable tsc_early_khz=" + std::to_string(*plan.emulatedKilohertz);
+
+    // The kernel hands arguments that it does not know to its first process as variables.
+    std::vector<std::string> roles;
+    std::ranges::transform(plan.disks, std::back_inserter(roles), &MachinePlan::Disk::role);
+    arguments += " cordon_disks=" + join(roles, ",");
+    if (plan.carrier != Carrier::Socket)
+        arguments += plan.carrier == Carrier::Console ? " cordon_line=console" : " cordon_line=port";
+    if (spec.spare)
+        arguments += " cordon_spare=1";
     return arguments + " -- machine";
 }
 
@@ -39,53 +49,102 @@ std::uint64_t mebibytesFor(std::uint64_t bytes)
     return mebibytes == 2048 ? 2046 : mebibytes;
 }
 
-void addDisk(pugi::xml_node devices, const Path& file, const char* target,
-             const std::string& serial)
+class Devices {
+public:
+    Devices(pugi::xml_node devices, const MachinePlan& plan) : m_node{devices}, m_plan{plan} {}
+
+    void addAll()
+    {
+        for (char letter = 'a'; const MachinePlan::Disk& disk : m_plan.disks)
+            addDisk(disk, std::string{"vd"} + letter++);
+        addLink();
+        // Its driver takes no other device.
+        if (m_plan.board == Board::CloudHypervisor)
+            return;
+        add(m_node, "controller", {{"type", "usb"}, {"model", "none"}});
+        // It gives the host back what the guest frees.
+        place(add(m_node, "memballoon", {{"model", "virtio"}, {"freePageReporting", "on"}}));
+    }
+
+private:
+    void place(pugi::xml_node device)
+    {
+        if (m_plan.board == Board::MicroVm)
+            add(device, "address", {{"type", "virtio-mmio"}});
+        // On the root bus, which spares the guest a bridge for each.
+        else if (m_plan.board == Board::Q35)
+            add(device, "address",
+                {{"type", "pci"}, {"bus", "0"}, {"slot", std::to_string(m_nextSlot++)}});
+    }
+
+    void addDisk(const MachinePlan::Disk& source, const std::string& target)
+    {
+        const bool writable = source.role == "disk";
+        const pugi::xml_node disk = add(m_node, "disk", {{"type", "file"}, {"device", "disk"}});
+        if (m_plan.board != Board::CloudHypervisor) {
+            add(disk, "driver",
+                {{"name", "qemu"}, {"type", "raw"}, {"discard", writable ? "unmap" : "ignore"}});
+        }
+        add(disk, "source", {{"file", source.file}});
+        add(disk, "target", {{"dev", target}, {"bus", "virtio"}});
+        place(disk);
+        if (!writable)
+            add(disk, "readonly");
+    }
+
+    void addLink()
+    {
+        if (m_plan.board != Board::CloudHypervisor)
+            place(add(m_node, "controller", {{"type", "virtio-serial"}}));
+        if (m_plan.carrier == Carrier::Console) {
+            add(add(m_node, "console", {{"type", "pty"}}), "target", {{"type", "virtio"}});
+            return;
+        }
+        const pugi::xml_node link = add(m_node, "channel", {{"type", "unix"}});
+        add(link, "target", {{"type", "virtio"}, {"name", linkPortName}});
+        if (m_plan.carrier != Carrier::Socket)
+            return;
+        add(link, "source", {{"mode", "bind"}, {"path", m_plan.linkSocket}});
+        // A socket, because a guest could fill a file.
+        add(add(m_node, "serial", {{"type", "unix"}}), "source",
+            {{"mode", "bind"}, {"path", m_plan.consoleSocket}});
+    }
+
+    pugi::xml_node m_node;
+    const MachinePlan& m_plan;
+    int m_nextSlot = 2;
+};
+
+void addProcessor(pugi::xml_node domain, bool emulated)
 {
-    const bool writable = serial == "disk";
-    const pugi::xml_node disk = add(devices, "disk", {{"type", "file"}, {"device", "disk"}});
-    add(disk, "driver",
-        {{"name", "qemu"}, {"type", "raw"}, {"discard", writable ? "unmap" : "ignore"}});
-    add(disk, "source", {{"file", file}});
-    add(disk, "target", {{"dev", target}, {"bus", "virtio"}});
-    add(disk, "serial", {}, serial);
-    add(disk, "address", {{"type", "virtio-mmio"}});
-    if (!writable)
-        add(disk, "readonly");
-}
-
-void addDevices(pugi::xml_node devices, const GuestSpec& spec)
-{
-    const MachineFiles files{spec};
-    addDisk(devices, spec.image.root, "vda", "system");
-    addDisk(devices, files.disk, "vdb", "disk");
-    if (!spec.agentDisk.empty())
-        addDisk(devices, spec.agentDisk, "vdc", "agent");
-
-    add(add(devices, "controller", {{"type", "virtio-serial"}}), "address",
-        {{"type", "virtio-mmio"}});
-    const pugi::xml_node link = add(devices, "channel", {{"type", "unix"}});
-    add(link, "source", {{"mode", "bind"}, {"path", files.link}});
-    add(link, "target", {{"type", "virtio"}, {"name", "cordon.link"}});
-    // A socket, because a guest could fill a file.
-    add(add(devices, "serial", {{"type", "unix"}}), "source",
-        {{"mode", "bind"}, {"path", files.console}});
-
-    add(devices, "controller", {{"type", "usb"}, {"model", "none"}});
-    add(devices, "memballoon", {{"model", "none"}});
+    add(add(domain, "features"), "acpi");
+    const pugi::xml_node cpu =
+        add(domain, "cpu", {{"mode", emulated ? "maximum" : "host-passthrough"}});
+    if (!emulated)
+        return;
+    // The first tells programs to copy memory with an instruction that QEMU emulates byte by byte.
+    // The second adds a level to each walk of the page tables.
+    for (const char* feature : {"erms", "la57"})
+        add(cpu, "feature", {{"policy", "disable"}, {"name", feature}});
+    // QEMU would keep up to 1 GiB of translated code.
+    add(add(domain.child("features"), "tcg"), "tb-cache", {{"unit", "MiB"}}, "512");
 }
 
 } // namespace
 
-MachineFiles::MachineFiles(const GuestSpec& spec)
-    : disk{spec.folder / "disk.img"}, initrd{spec.folder / "initrd"},
-      link{spec.socketFolder / "link.sock"}, console{spec.socketFolder / "console.sock"}
+std::vector<MachinePlan::Disk> disksOf(const GuestSpec& spec)
 {
+    std::vector<MachinePlan::Disk> disks{{"system", spec.image.root},
+                                         {"disk", spec.folder / diskFileName},
+                                         {"agent", spec.agentDisk},
+                                         {"layer", spec.image.layer}};
+    std::erase_if(disks, [](const MachinePlan::Disk& disk) { return disk.file.empty(); });
+    return disks;
 }
 
-std::string microVmXml(const GuestSpec& spec, std::optional<std::uint64_t> emulatedCounterKilohertz)
+std::string domainXml(const GuestSpec& spec, const MachinePlan& plan)
 {
-    const bool emulated = emulatedCounterKilohertz.has_value();
+    const bool emulated = plan.emulatedKilohertz.has_value();
     pugi::xml_document document;
     const pugi::xml_node domain =
         add(document.root(), "domain", {{"type", emulated ? "qemu" : "kvm"}});
@@ -94,24 +153,18 @@ std::string microVmXml(const GuestSpec& spec, std::optional<std::uint64_t> emula
     add(domain, "vcpu", {}, std::to_string(spec.cpus));
 
     const pugi::xml_node os = add(domain, "os");
-    add(os, "type", {{"arch", "x86_64"}, {"machine", "microvm"}}, "hvm");
-    add(os, "kernel", {}, spec.image.kernel);
-    add(os, "initrd", {}, MachineFiles{spec}.initrd);
-    add(os, "cmdline", {}, kernelArguments(spec, emulatedCounterKilohertz));
-
-    add(add(domain, "features"), "acpi");
-    const pugi::xml_node cpu =
-        add(domain, "cpu", {{"mode", emulated ? "maximum" : "host-passthrough"}});
-    // It tells programs to copy memory with an instruction that QEMU emulates byte by byte.
-    if (emulated)
-        add(cpu, "feature", {{"policy", "disable"}, {"name", "erms"}});
+    pugi::xml_node type = add(os, "type", {{"arch", "x86_64"}}, "hvm");
+    add(os, "kernel", {}, plan.kernel);
+    add(os, "initrd", {}, plan.initrd);
+    add(os, "cmdline", {}, kernelArguments(spec, plan));
+    if (plan.board != Board::CloudHypervisor) {
+        type.append_attribute("machine") = plan.board == Board::Q35 ? "q35" : "microvm";
+        addProcessor(domain, emulated);
+    }
     for (const char* event : {"on_poweroff", "on_reboot", "on_crash"})
         add(domain, event, {}, "destroy");
-    addDevices(add(domain, "devices"), spec);
-
-    std::ostringstream text;
-    document.save(text, "  ", pugi::format_indent | pugi::format_no_declaration);
-    return text.str();
+    Devices{add(domain, "devices"), plan}.addAll();
+    return xml::textOf(document);
 }
 
 } // namespace cordon

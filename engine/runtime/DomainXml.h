@@ -4,19 +4,41 @@
 
 namespace cordon {
 
-/// The files of a microVM, in its spec's folders.
-struct MachineFiles {
-    explicit MachineFiles(const GuestSpec& spec);
+enum class Board { MicroVm, Q35, CloudHypervisor };
 
-    Path disk;
-    Path initrd;
-    Path link;
-    Path console;
+/// What carries the link.
+enum class Carrier {
+    Socket,  ///< A virtio-serial port, on a Unix socket that the warden holds.
+    Channel, ///< The same port, through a libvirt stream.
+    Console, ///< A virtio console on a terminal, through a libvirt stream.
 };
 
-/// libvirt's description of a microVM: three disks, a link and a console, and no network card.
-/// `emulatedCounterKilohertz` is empty with KVM.
-[[nodiscard]] std::string microVmXml(const GuestSpec& spec,
-                                     std::optional<std::uint64_t> emulatedCounterKilohertz);
+constexpr const char* linkPortName = "cordon.link";
+
+/// A machine, with its files as its own host knows them.
+struct MachinePlan {
+    struct Disk {
+        /// system, disk, agent or layer. Only the second is writable.
+        std::string role;
+        Path file;
+    };
+
+    Board board = Board::MicroVm;
+    Carrier carrier = Carrier::Socket;
+    /// How fast the time-stamp counter of an emulating host runs. Empty with KVM.
+    std::optional<std::uint64_t> emulatedKilohertz;
+    Path kernel;
+    Path initrd;
+    std::vector<Disk> disks;
+    /// With Carrier::Socket.
+    Path linkSocket;
+    Path consoleSocket;
+};
+
+/// The disks of a guest with this spec, in its own folders.
+[[nodiscard]] std::vector<MachinePlan::Disk> disksOf(const GuestSpec& spec);
+
+/// libvirt's description of a machine: disks and a link, and no network card.
+[[nodiscard]] std::string domainXml(const GuestSpec& spec, const MachinePlan& plan);
 
 } // namespace cordon

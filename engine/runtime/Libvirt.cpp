@@ -1,13 +1,13 @@
 #include "engine/runtime/Libvirt.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/runtime/DomainXml.h"
+#include "engine/runtime/StreamPump.h"
 
-#include <libvirt/libvirt.h>
-#include <libvirt/virterror.h>
 #include <pwd.h>
 
 #include <array>
+#include <future>
 #include <thread>
 
 namespace cordon {
@@ -25,17 +25,8 @@ namespaces = [ ]
 cgroup_controllers = [ ]
 )";
 
-struct DomainFree {
-    void operator()(virDomain* domain) const noexcept { virDomainFree(domain); }
-};
-using Domain = std::unique_ptr<virDomain, DomainFree>;
-
-// libvirt keeps one error per thread, and its next call clears it.
-[[noreturn]] void fail(const std::string& action)
-{
-    const std::string cause = virGetLastErrorMessage();
-    throw Error{ErrorCode::Hypervisor, "cannot " + action + ": " + cause};
-}
+using virt::Domain;
+using virt::fail;
 
 Domain find(virConnect* connection, const std::string& name)
 {
@@ -55,6 +46,31 @@ void startEventLoop()
         while (virEventRunDefaultImpl() == 0) {
         }
     }}.detach();
+}
+
+/// ssh waits minutes for a host that does not answer, and nothing interrupts it.
+std::shared_ptr<virConnect> openConnection(const std::string& uri)
+{
+    constexpr std::chrono::seconds patience{20};
+    // A host that is silent for this long, three times over, is given up.
+    constexpr int keepAliveSeconds = 3;
+    const std::string action = "connect to libvirt at " + printable(uri.substr(0, uri.find('?')));
+    const auto open = [uri, action] {
+        virConnect* opened = virConnectOpen(uri.c_str());
+        if (opened == nullptr)
+            fail(action);
+        return std::shared_ptr<virConnect>{opened, virConnectClose};
+    };
+    if (uri.find(":///") != std::string::npos)
+        return open();
+    std::packaged_task<std::shared_ptr<virConnect>()> task{open};
+    auto result = task.get_future();
+    std::thread{std::move(task)}.detach();
+    if (result.wait_for(patience) != std::future_status::ready)
+        throw Error{ErrorCode::Timeout, "cannot " + action + ": it does not answer"};
+    auto connection = result.get();
+    virConnectSetKeepAlive(connection.get(), keepAliveSeconds, 3);
+    return connection;
 }
 
 std::string versionText(unsigned long version)
@@ -94,10 +110,7 @@ std::shared_ptr<virConnect> Libvirt::connection()
             throw Error{ErrorCode::Hypervisor, "for root, libvirt needs an account of its own; run "
                                                "`useradd --system --user-group libvirt-qemu`"};
         }
-        virConnect* opened = virConnectOpen(m_uri.c_str());
-        if (opened == nullptr)
-            fail("connect to libvirt at " + m_uri);
-        m_connection = {opened, virConnectClose};
+        m_connection = openConnection(m_uri);
     }
     return m_connection;
 }
@@ -155,6 +168,23 @@ void Libvirt::destroy(const std::string& name)
     if (virGetLastErrorCode() != VIR_ERR_NO_DOMAIN
         && virGetLastErrorCode() != VIR_ERR_OPERATION_INVALID)
         fail("destroy the machine");
+}
+
+Fd Libvirt::openLink(const std::string& name, Carrier carrier)
+{
+    const auto opened = connection();
+    const Domain domain = find(opened.get(), name);
+    if (!domain || virDomainIsActive(domain.get()) == 0)
+        return {};
+    virt::Stream stream{virStreamNew(opened.get(), VIR_STREAM_NONBLOCK)};
+    if (!stream
+        || (carrier == Carrier::Console
+                ? virDomainOpenConsole(domain.get(), nullptr, stream.get(), VIR_DOMAIN_CONSOLE_FORCE)
+                : virDomainOpenChannel(domain.get(), linkPortName, stream.get(),
+                                       VIR_DOMAIN_CHANNEL_FORCE))
+               < 0)
+        fail("open the machine's link");
+    return pumpStream(opened, std::move(stream));
 }
 
 bool Libvirt::exists(const std::string& name)

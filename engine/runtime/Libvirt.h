@@ -10,6 +10,8 @@ struct _virConnect;
 
 namespace cordon {
 
+enum class Carrier;
+
 /// A connection to libvirt, opened on first use and again if it is lost. Calls block, throw
 /// Error{Hypervisor}, and may come from several threads.
 class Libvirt {
@@ -33,10 +35,13 @@ public:
     /// A domain that is gone is no error.
     void destroy(const std::string& name);
     [[nodiscard]] bool exists(const std::string& name);
+    /// A socket with the bytes of the domain's link, which closes if the stream or the connection
+    /// ends. Empty if the domain is gone.
+    [[nodiscard]] Fd openLink(const std::string& name, Carrier carrier);
 
-private:
     [[nodiscard]] std::shared_ptr<_virConnect> connection();
 
+private:
     std::string m_uri;
     std::mutex m_mutex;
     std::shared_ptr<_virConnect> m_connection;

@@ -90,6 +90,8 @@ Json describeAccess(const Spec& spec, const Policy& policy, const Circumstances&
             {"sudo", policy.sudo},
             {"memory_bytes", policy.limits.memoryBytes},
             {"cpus", policy.limits.cpus},
+            {"processes", policy.limits.processes},
+            {"disk_bytes", spec.tier == "container" ? Json{} : Json(policy.limits.diskBytes)},
             {"ttl_ms", policy.limits.ttl.count()},
             {"tokens_per_day", policy.traffic.maxTokensPerDay},
             {"warnings", policy.warnings}};

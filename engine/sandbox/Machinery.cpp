@@ -2,7 +2,9 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
+#include "engine/image/Shelf.h"
 #include "engine/policy/RemoteRecord.h"
+#include "engine/sandbox/GuestImage.h"
 #include "engine/undo/Fingerprints.h"
 #include "engine/undo/Review.h"
 #include "engine/warden/WriteBudget.h"
@@ -50,10 +52,17 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 } // namespace
 
 SandboxPlaces::SandboxPlaces(const Paths& paths, const std::string& id)
-    : guestName{"cordon-" + id}, folder{all(paths) / id}, record{folder / "sandbox.json"},
+    : folder{all(paths) / id}, record{folder / "sandbox.json"},
       sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"},
-      writeBudget{sockets / "write-budget"}
+      writeBudget{sockets / "write-budget"}, image{folder / "image"}, agent{folder / "agent"},
+      systemImage{folder / "system-image"}, snapshots{folder / "snapshots"}
 {
+}
+
+GuestRef guestOf(const Paths& paths, const SandboxRecord& record)
+{
+    return {record.pooledGuest.empty() ? guestNameFor(record.id) : record.pooledGuest,
+            record.guestProcesses, SandboxPlaces::all(paths) / record.id};
 }
 
 void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t number, Share& share)
@@ -86,31 +95,34 @@ ProcessId startConfined(const Plan& plan, std::vector<std::string> words, const 
         .id();
 }
 
-void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
+void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, Plan plan,
             const Progress& progress, Launched& launched)
 {
     const SandboxPlaces places{paths, record.id};
-    GuestSpec spec{.name = places.guestName,
-                   .folder = places.folder,
-                   .socketFolder = makePrivateFolder(places.sockets),
-                   .memoryBytes = plan.memoryBytes,
-                   .cpus = plan.cpus};
-    if (const auto image = findImage(paths)) {
-        spec.image = *image;
-    } else {
-        progress("there is no guest image yet, so it is built now, which takes a few minutes");
-        spec.image = buildImage(paths, false, progress);
+    launched.image = takeImage(paths, record, progress);
+    if (launched.image.rebuilt) {
         launched.setUp.push_back({.action = "image.build",
                                   .resourceType = "image",
-                                  .resourceName = "default",
-                                  .output = spec.image.id});
+                                  .resourceName = launched.image.name,
+                                  .output = launched.image.id});
     }
-    launched.image = spec.image;
+    addImageVariables(plan.environment, launched.image, record.spec);
+    plan.line = runtime.linksByLine();
+    plan.expiresAtMs = record.expiresAt().time_since_epoch().count();
+    GuestSpec spec{.name = guestNameFor(record.id),
+                   .folder = places.folder,
+                   .socketFolder = makePrivateFolder(places.sockets),
+                   .image = launched.image,
+                   .memoryBytes = plan.memoryBytes,
+                   .cpus = plan.cpus,
+                   .diskBytes = record.policy->limits.diskBytes,
+                   .mayBePooled = record.spec.mayBePooled};
     const std::string& name = record.spec.agent;
     if (const auto profile = name.empty() ? AgentProfile{} : agentProfile(paths, name);
         profile.package) {
         const AgentInstall agent = ensureAgent(paths, profile, progress);
         spec.agentDisk = agent.disk;
+        pinBuild(agent.disk.parent_path(), places.agent);
         if (agent.installed) {
             launched.setUp.push_back({.action = "agent.install",
                                       .resourceType = "agent",
@@ -121,6 +133,7 @@ void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, c
     const Plan placed = withOwnFolders(plan, paths, record);
     std::ranges::move(fingerprint(paths, record, false), std::back_inserter(launched.setUp));
     const StartedGuest guest = runtime.start(spec, progress);
+    launched.pooledGuest = guest.fromPool ? guest.ref.name : "";
     launched.guestProcesses = guest.ref.processes;
     // The name is for people who list processes.
     launched.warden =
@@ -147,14 +160,21 @@ void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record
         if (const auto process = record.isolation ? Process::find(id) : std::nullopt)
             process->signal(SIGKILL);
     }
-    if (record.runs > 0 && std::filesystem::exists(places.sockets))
-        runtime.destroy({places.guestName, record.guestProcesses});
+    const GuestRef guest = guestOf(paths, record);
+    // A guest on another host outlives a restart of this one.
+    if (record.runs > 0 && (exists(places.sockets) || !record.placement.host.empty()))
+        runtime.destroy(guest);
     removeTree(places.sockets);
+    for (const Path& link : {places.image, places.agent})
+        unpinBuild(link);
     if (!erase)
         return;
+    runtime.eraseDisk(guest);
+    unpinBuild(places.systemImage);
     // The record goes last, so that an interrupted removal is taken up again.
-    for (const char* disk : {"disk", "disk.img", "shares"})
+    for (const char* disk : {diskFolderName, diskFileName, "shares"})
         removeTree(places.folder / disk);
+    removeTree(places.snapshots);
     removeTree(places.folder);
 }
 

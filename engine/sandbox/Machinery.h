@@ -14,13 +14,20 @@ struct SandboxPlaces {
 
     [[nodiscard]] static Path all(const Paths& paths) { return paths.data / "sandboxes"; }
 
-    std::string guestName;
     Path folder;
     Path record;
     Path sockets;
     Path wardenSocket;
     Path writeBudget;
+    /// Links that pin the builds which its guest uses.
+    Path image;
+    Path agent;
+    /// And the one that its writable system lies over, from its first start with one.
+    Path systemImage;
+    Path snapshots;
 };
+
+[[nodiscard]] GuestRef guestOf(const Paths& paths, const SandboxRecord& record);
 
 /// Gives a share the journal with this number or, in a reviewed run, the mirror.
 void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t number,
@@ -31,6 +38,7 @@ struct Launched {
     /// Of the protected files, and of an image or an agent that had to be fetched.
     std::vector<Event> setUp;
     Image image;
+    std::string pooledGuest;
     std::vector<ProcessId> guestProcesses;
     std::optional<ProcessId> warden;
 };
@@ -42,7 +50,7 @@ struct Launched {
 
 /// Gets the image and the agent, building or installing them on first use, then starts the guest
 /// and its warden.
-void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, const Plan& plan,
+void launch(const Paths& paths, Runtime& runtime, const SandboxRecord& record, Plan plan,
             const Progress& progress, Launched& launched);
 
 /// The events that say how the protected files stand, and at the end, once the warden is gone, what

@@ -28,6 +28,14 @@ std::string gitValue(const std::string& text)
     return quoted + '"';
 }
 
+/// Chromium reads no list of authorities from the system.
+std::string chromiumPolicy(const std::string& authority)
+{
+    std::vector<std::string> lines = split(authority, '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.starts_with('-'); });
+    return R"({"CACertificates": [")" + join(lines, "") + "\"]}\n";
+}
+
 std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSettings& git,
                                               const Spec& spec, const std::string& authority)
 {
@@ -51,6 +59,7 @@ std::map<std::string, std::string> guestFiles(const Policy& policy, const GitSet
         {trustStore, trusted},
         // So that update-ca-certificates keeps it.
         {authorityFile, authority},
+        {"/etc/chromium/policies/managed/cordon.json", chromiumPolicy(authority)},
         // Always written, so that a kept system does not outlive the policy's switch.
         {"/etc/sudoers.d/cordon", policy.sudo ? "agent ALL=(ALL) NOPASSWD: ALL\n" : ""},
     };
@@ -112,13 +121,52 @@ Policy policyWith(const AgentProfile& profile, const Paths& paths, Spec& spec)
 {
     spec.agent = profile.name;
     spec.workspace = checkedWorkspace(paths, spec.workspace);
+    std::string overrides = spec.overrides;
+    if (spec.tier == "vm" || spec.runsRecipe)
+        overrides += "guest.sudo = true\n";
+    if (spec.runsRecipe)
+        overrides += "files.read_only = true\npresets = ['apt']\n";
     return loadPolicyFor(profile, paths,
                          {.workspace = spec.workspace,
                           .file = spec.policyFile,
                           .memoryBytes = spec.memoryBytes,
                           .cpus = spec.cpus,
                           .variables = spec.toolVariables,
-                          .overrides = spec.overrides});
+                          .overrides = overrides});
+}
+
+/// Refuses what the tier cannot give, and warns of a limit that it cannot hold.
+void fitToTier(Policy& policy, const Spec& spec)
+{
+    if (!policy.sudo && (spec.tier == "vm" || spec.runsRecipe)) {
+        throw Error{ErrorCode::Forbidden,
+                    std::string{spec.runsRecipe ? "a recipe" : "the vm tier"}
+                        + " needs root in the guest, which the administrator's policy forbids"};
+    }
+    if (spec.tier != "container")
+        return;
+    if (policy.sudo)
+        throw Error{ErrorCode::Unsupported,
+                    "guest.sudo needs the microvm tier: a container has no root"};
+    if (policy.image.hasSteps()) {
+        throw Error{ErrorCode::Unsupported,
+                    "image.packages and image.setup need the microvm or the vm tier: a container "
+                    "cannot use the disk that they make"};
+    }
+    if (policy.limits.diskBytes != Policy::Limits{}.diskBytes) {
+        policy.warnings.emplace_back("limits.disk is not enforced: a container's files lie on this "
+                                     "computer's own disk, which has no quota for them");
+    }
+}
+
+std::string imageFor(const Policy& policy, const Spec& spec)
+{
+    if (!spec.image.empty())
+        return spec.image;
+    // It needs that image's init.
+    if (spec.tier == "vm")
+        return vmImage;
+    return policy.image.base.empty() ? defaultImage : policy.image.base;
 }
 
 } // namespace
@@ -141,10 +189,8 @@ Prepared prepare(const Paths& paths, Spec& spec)
                                            "it; for the whole repository, add --workspace "
                                            + root.string());
     }
-    const bool container = spec.tier == "container";
-    if (policy.sudo && container)
-        throw Error{ErrorCode::Unsupported,
-                    "guest.sudo needs the microvm tier: a container has no root"};
+    fitToTier(prepared.policy, spec);
+    prepared.image = imageFor(policy, spec);
 
     const GitSettings git = spec.git ? *spec.git : readGitSettings(spec.workspace);
     // A new one for each start, whose key is never stored.
@@ -153,12 +199,14 @@ Prepared prepare(const Paths& paths, Spec& spec)
                      .hostname = spec.name,
                      .files = guestFiles(policy, git, spec, authority.certificate),
                      .sudo = policy.sudo,
-                     .container = container,
+                     .asRoot = spec.runsRecipe,
+                     .container = spec.tier == "container",
                      .asks = !spec.denyOnAsk,
                      .strict = policy.strict,
                      .undoBytes = policy.limits.undoBytes,
                      .memoryBytes = policy.limits.memoryBytes,
                      .cpus = policy.limits.cpus,
+                     .processes = policy.limits.processes,
                      .environment = guestEnvironment(spec, profile),
                      .folder = spec.workspace,
                      .policy = savePolicy(policy),

@@ -13,6 +13,8 @@ struct Prepared {
     Project project;
     Policy policy;
     Plan plan;
+    /// The name of what it boots.
+    std::string image;
     /// With the agent's own arguments, if there is one.
     std::vector<std::string> arguments;
     /// The agent's, for when the placeholders are known.

@@ -86,6 +86,8 @@ Json commonMembers(const SandboxRecord& record)
             {"runtime", record.runtime},
             {"isolation_level", record.isolationLevel},
             {"created_at", formatTime(record.createdAt)},
+            {"host", orNull(record.placement.host)},
+            {"image", orNull(record.image)},
             {"exit_status", record.exitStatus ? Json(*record.exitStatus) : Json{}},
             {"end_reason", orNull(record.endReason)},
             {"isolated", record.isolation ? toJson(*record.isolation) : Json{}},
@@ -113,6 +115,13 @@ SandboxRecord recordFrom(const Json& stored)
         .startedAt = parseTime(stored.at("started_at").get<std::string>()),
         .grantCount = stored.at("grant_count"),
         .violations = stored.at("violations")};
+    const auto textIn = [&stored](const char* member, const std::string& otherwise = {}) {
+        return stored.value(member, Json{}).is_string() ? stored[member].get<std::string>()
+                                                        : otherwise;
+    };
+    record.placement = {textIn("host"), textIn("backend", Placement{}.backend)};
+    record.image = textIn("image");
+    record.pooledGuest = textIn("pooled_guest");
     record.spec.name = stored.at("name");
     record.spec.workspace = stored.at("workspace").get<std::string>();
     for (const Json& process : stored.at("guest_processes"))
@@ -179,6 +188,11 @@ Json SandboxRecord::describe(std::size_t waitingApprovals) const
                         {"policy", orNull(spec.policyFile.string())},
                         {"memory_bytes", policy->limits.memoryBytes},
                         {"cpus", policy->limits.cpus},
+                        {"processes", policy->limits.processes},
+                        {"disk_bytes", spec.tier == "container" ? Json{} : Json(policy->limits.diskBytes)},
+                        {"expires_at", isUp() && !isolation ? Json(formatTime(expiresAt())) : Json{}},
+                        {"pooled", !pooledGuest.empty()},
+                        {"link_lost", linkLost},
                         {"keep", spec.keep},
                         {"review", spec.review},
                         {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},
@@ -194,6 +208,8 @@ void saveRecord(const Path& file, const SandboxRecord& record)
                    {"project_key", record.projectKey},
                    {"policy", savePolicy(*record.policy)},
                    {"runs", record.runs},
+                   {"backend", record.placement.backend},
+                   {"pooled_guest", record.pooledGuest},
                    {"started_at", formatTime(record.startedAt)},
                    {"guest_processes", Json::array()},
                    {"shared", Json::array()},

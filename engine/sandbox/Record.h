@@ -2,6 +2,7 @@
 
 #include "engine/audit/Event.h"
 #include "engine/base/Process.h"
+#include "engine/fleet/Placement.h"
 #include "engine/policy/Policy.h"
 #include "engine/sandbox/Spec.h"
 
@@ -66,6 +67,11 @@ struct SandboxRecord {
     /// How often it was started.
     std::uint64_t runs = 0;
     TimePoint startedAt;
+    Placement placement;
+    /// The name of what it last booted.
+    std::string image;
+    /// Empty unless it came from the pool, with a name of its own.
+    std::string pooledGuest;
     std::vector<ProcessId> guestProcesses;
     std::optional<ProcessId> warden;
     /// What its warden serves: real paths, once for each place in the guest.
@@ -78,7 +84,10 @@ struct SandboxRecord {
     std::string endReason;
     std::uint64_t violations = 0;
     std::optional<Isolation> isolation;
+    /// Its warden cannot reach its guest just now. Not stored.
+    bool linkLost = false;
 
+    [[nodiscard]] TimePoint expiresAt() const { return startedAt + policy->limits.ttl; }
     [[nodiscard]] bool isUp() const
     {
         return state == SandboxState::Running || state == SandboxState::Paused;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/fleet/Fleet.h"
 #include "engine/sandbox/GrantedMounts.h"
 #include "engine/sandbox/Machinery.h"
 #include "engine/sandbox/PublishedPorts.h"
@@ -18,6 +19,8 @@ public:
         Callback onChanged;
         /// Nothing of it is left. It may be destroyed.
         Callback onErased;
+        /// Words that the user should see wherever they are.
+        std::function<void(const std::string&)> onWarning;
     };
 
     static constexpr const char* ownerLost = "the terminal or program that started it went away";
@@ -52,7 +55,11 @@ public:
     void setPaused(bool paused, Done done);
     /// `done` runs when everything is cleared away. With `erase`, even a kept sandbox goes.
     void stop(Source by, const std::string& reason, bool erase, Done done);
+    /// Makes it outlast its command, and its stops.
+    void keep();
     void requireRunning() const;
+    /// `then` runs once a running guest has written its disk out, or has had its time to.
+    void flushDisk(Callback then);
     /// For an undo or an apply: while the result lives, the sandbox can be neither resumed nor
     /// started, and a stop, which lets a paused guest run, waits.
     [[nodiscard]] std::shared_ptr<void> holdStill(bool mayBePaused);
@@ -61,7 +68,7 @@ public:
     void exec(const CommandSpec& command, Fd client);
 
     /// Whether a client can still attach to its command.
-    [[nodiscard]] bool hasCommand() const { return m_record.runs == 1 && !m_commandFinished; }
+    [[nodiscard]] bool hasCommand() const { return m_record.runs == 1 && !m_commandFinished && !m_record.spec.idle; }
     [[nodiscard]] bool commandStarted() const { return m_commandStarted; }
     /// Runs once its command has ended and, unless it is kept, it has stopped.
     void whenFinished(Callback callback);
@@ -70,19 +77,39 @@ public:
     void notify(const std::string& method, const Json& params, Callback then);
     void countViolation();
 
+    [[nodiscard]] Runtime& runtime() const;
+    /// For the runtime's calls.
+    [[nodiscard]] Worker& worker() const;
+    [[nodiscard]] GuestRef guest() const { return guestOf(m_services.paths, m_record); }
+
 private:
     enum class Isolating { No, Hearing, Freezing, Killing };
 
-    void boot(Prepared prepared, Spec spec, const Progress& progress);
+    /// What a start has found out, before anything is made.
+    struct Start {
+        Spec spec;
+        std::shared_ptr<Prepared> prepared;
+        Progress progress;
+    };
+
+    // The steps of a start, in order.
+    void prepareStart(const std::shared_ptr<Start>& start);
+    void place(const std::shared_ptr<Start>& start);
+    /// A callback that takes the next step, unless the last failed or the start was abandoned.
+    [[nodiscard]] Done unlessGivenUp(Callback next);
+    void boot(Start& start, Fleet::Admission admission);
     void join(const Launched& launched, const Error* failure);
     [[nodiscard]] bool connectWarden();
     void onStatus(const WardenStatus& status);
     void onReady();
+    void followLink(const WardenStatus& status);
+    void relink(Duration delay);
     void onSlowed();
     void requireUnheld() const;
     void pauseGates(bool paused);
     void wakeGuest();
     void watchLifetime();
+    void warnOfEnd();
     void beginStop(Source by, const std::string& reason, Duration grace);
     void conclude(const std::optional<std::string>& failure);
     void takeLastLook(const std::optional<std::string>& failure);
@@ -99,7 +126,6 @@ private:
 
     void setState(SandboxState state);
     void log(const std::string& action, Source source, const std::string& params = "{}");
-    [[nodiscard]] Runtime& runtime() const;
     [[noreturn]] void refuseInThisState() const;
 
     SandboxServices& m_services;
@@ -111,6 +137,11 @@ private:
     PublishedPorts m_ports{m_services, m_record, m_warden, [this] { setState(m_record.state); }};
     Timer m_deadline;
     Timer m_isolationTimer{m_services.loop};
+    Timer m_relinkTimer{m_services.loop};
+    Fleet::Seat m_seat;
+    Turnstile::Pass m_turn;
+    /// As the warden last said.
+    std::uint64_t m_linksEnded = 0;
 
     Done m_onStarted;
     std::vector<Done> m_onCleared;
@@ -124,6 +155,7 @@ private:
     Source m_stoppedBy = Source::System;
     Isolating m_isolating = Isolating::No;
     bool m_unsaved = false;
+    bool m_warnedOfEnd = false;
     bool m_erase = false;
     bool m_launching = false;
     bool m_pausing = false;

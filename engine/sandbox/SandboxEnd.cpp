@@ -4,6 +4,7 @@
 
 #include "engine/approvals/Approvals.h"
 #include "engine/audit/AuditLog.h"
+#include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/policy/RuleStore.h"
 #include "engine/sandbox/ConfinementEvents.h"
@@ -45,9 +46,14 @@ std::optional<std::string> failureOf(const WardenStatus& status, const SandboxRe
 void Sandbox::recover()
 {
     m_commandFinished = m_record.exitStatus.has_value();
-    m_erase = m_record.state == SandboxState::Removed;
+    m_erase = m_record.state == SandboxState::Removed || m_record.spec.runsRecipe;
+    m_seat = m_services.fleet.seatOn(m_record.placement.host);
     m_mounts.recover();
     if (m_record.state == SandboxState::Stopped || m_erase) {
+        conclude({});
+    } else if (!m_record.isolation && m_record.warden
+               && m_record.warden->boot != Process::identify(getpid()).boot) {
+        m_record.endReason = "this computer was restarted";
         conclude({});
     } else if (m_record.isolation) {
         std::ignore = connectWarden();
@@ -73,6 +79,7 @@ void Sandbox::onStatus(const WardenStatus& status)
             onWardenHeard();
         return;
     }
+    followLink(status);
     const bool finishedNow = status.finished && !std::exchange(m_commandFinished, true);
     if (finishedNow)
         m_record.exitStatus = status.exitStatus;
@@ -98,15 +105,41 @@ void Sandbox::onStatus(const WardenStatus& status)
 void Sandbox::watchLifetime()
 {
     // By the wall clock, which unlike a timer goes on while the host sleeps.
-    const Duration left = m_record.startedAt + m_record.policy->limits.ttl - systemNow();
+    const Duration left = m_record.expiresAt() - systemNow();
     if (left <= Duration::zero()) {
         beginStop(Source::System,
                   "it reached its time limit of " + formatDuration(m_record.policy->limits.ttl),
                   stopGrace);
         return;
     }
-    m_deadline.start(std::min<Duration>(left, std::chrono::minutes{1}),
+    const Duration notice =
+        std::min<Duration>(m_record.policy->limits.ttl / 4, std::chrono::minutes{10});
+    if (left <= notice && !std::exchange(m_warnedOfEnd, true))
+        warnOfEnd();
+    m_deadline.start(std::min<Duration>(left > notice ? left - notice : left, std::chrono::minutes{1}),
                      [this] { watchLifetime(); });
+}
+
+void Sandbox::warnOfEnd()
+{
+    using namespace std::chrono;
+    const std::string& name = m_record.spec.name;
+    const Duration left = m_record.expiresAt() - systemNow();
+    const Duration rounded = left > minutes{2} ? Duration{round<minutes>(left)} : ceil<seconds>(left);
+    const std::string words =
+        name + " reaches its time limit in " + formatDuration(rounded)
+        + (m_record.spec.keep ? "; `cordon start " + name + "` will then start it again"
+                              : ", and its disk goes with it unless you run `cordon keep " + name + '`');
+    m_services.audit.append({.subject = m_record.subject(),
+                             .action = "sandbox.expiring",
+                             .resourceType = "sandbox",
+                             .resourceName = name,
+                             .inputParams = dumpJson({{"at", formatTime(m_record.expiresAt())}}),
+                             .output = words,
+                             .reportNumber = m_record.runs,
+                             .reporter = "lifetime"});
+    notify("notice", {{"text", words}}, [] {});
+    m_handlers.onWarning(words);
 }
 
 void Sandbox::whenFinished(Callback callback)
@@ -166,10 +199,9 @@ void Sandbox::beginStop(Source by, const std::string& reason, Duration grace)
         return;
     }
     // It has to run to write its disk out, but its processes get no further turn.
-    const GuestRef guest{SandboxPlaces{m_services.paths, m_record.id}.guestName};
     m_warden->shutDown({});
     pauseGates(false);
-    m_services.worker.run([&guests = runtime(), guest] { guests.setPaused(guest, false); },
+    worker().run([&guests = runtime(), guest = guest()] { guests.setPaused(guest, false); },
                           [](const Error*) {});
 }
 
@@ -178,11 +210,21 @@ void Sandbox::conclude(const std::optional<std::string>& failure)
     if (std::exchange(m_concluding, true))
         return;
     m_deadline.cancel();
+    m_relinkTimer.cancel();
     m_warden.reset();
+    m_record.linkLost = false;
+    m_seat = m_turn = {};
     if (m_record.isolation)
         m_record.isolation->frozen = false;
     m_ports.endAll("the sandbox stopped");
     m_services.approvals.withdraw(m_record.id, "the sandbox stopped");
+    if (m_record.runs == 0) {
+        // A fork whose disk could not be copied, of which there is nothing to record.
+        worker().run([paths = m_services.paths, &guests = runtime(),
+                      record = m_record] { dismantle(paths, guests, record, true); },
+                     m_lifetime.guard([this](const Error* problem) { onDismantled(problem); }));
+        return;
+    }
     if (!m_record.isUp() && m_record.state != SandboxState::Stopping) {
         recordEnd(failure);
         return;
@@ -233,7 +275,7 @@ void Sandbox::recordEnd(const std::optional<std::string>& failure)
         setState(erase ? SandboxState::Removed : SandboxState::Stopped);
         for (const Callback& callback : std::exchange(m_onFinished, {}))
             callback();
-        m_services.worker.run(
+        worker().run(
             [paths = m_services.paths, &guests = runtime(), record = m_record, erase] {
                 dismantle(paths, guests, record, erase);
             },

@@ -155,9 +155,7 @@ void Sandbox::silenceWarden()
 
 void Sandbox::freeze()
 {
-    const GuestRef guest{SandboxPlaces{m_services.paths, m_record.id}.guestName,
-                         m_record.guestProcesses};
-    m_services.worker.run([&guests = runtime(), guest] { guests.freeze(guest); },
+    worker().run([&guests = runtime(), guest = guest()] { guests.freeze(guest); },
                           m_lifetime.guard([this](const Error* failure) {
                               killWarden(failure != nullptr
                                              ? std::optional<std::string>{failure->what()}

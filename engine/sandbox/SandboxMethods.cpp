@@ -114,6 +114,10 @@ void addSandboxMethods(ApiServer& api, Sandboxes& sandboxes)
     addFor("sandbox.resume", [&](const Call& call, Sandbox& sandbox) {
         sandbox.setPaused(false, replier(call, sandboxes, sandbox));
     });
+    addFor("sandbox.keep", [&](const Call& call, Sandbox& sandbox) {
+        sandbox.keep();
+        replier(call, sandboxes, sandbox)(nullptr);
+    });
     addFor("sandbox.isolate", [&](const Call& call, Sandbox& sandbox) {
         sandbox.isolate(Source::User, call.params().value("reason", ""),
                         replier(call, sandboxes, sandbox));

@@ -137,7 +137,8 @@ Sandbox& Sandboxes::adopt(SandboxRecord record)
         m_departed.resize(std::min(m_departed.size(), maxDeparted));
         m_sandboxes.erase(place);
     };
-    return place->emplace(m_services, std::move(record), Sandbox::Handlers{changed, erased});
+    const auto warn = [this](const std::string& words) { notifyDesktop(words, ""); };
+    return place->emplace(m_services, std::move(record), Sandbox::Handlers{changed, erased, warn});
 }
 
 Sandbox& Sandboxes::find(const std::string& nameOrId)

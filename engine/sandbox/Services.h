@@ -3,16 +3,16 @@
 #include "engine/base/Paths.h"
 #include "engine/sandbox/Intake.h"
 
-#include <map>
-
 namespace cordon {
 
 class Approvals;
 class AuditLog;
 class Egress;
+class Fleet;
 class RuleStore;
-class Runtime;
 class SecretStore;
+struct Prepared;
+struct SandboxRecord;
 
 /// What sandboxes need of the rest of the engine. All of it outlives them.
 struct SandboxServices {
@@ -27,9 +27,12 @@ struct SandboxServices {
     Egress& egress;
     RuleStore& rules;
     SecretStore& secrets;
-    /// By tier.
-    std::map<std::string, Runtime*> runtimes;
+    Fleet& fleet;
     FloodLimits flood;
+    /// Replaces the image of a start with the one that its policy's recipe makes of it.
+    std::function<void(const SandboxRecord&, const std::shared_ptr<Prepared>&,
+                       const std::function<void(const std::string&)>& progress, const Worker::Done&)>
+        followRecipe;
 };
 
 } // namespace cordon

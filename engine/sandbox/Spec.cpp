@@ -3,6 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/fleet/Placement.h"
 #include "engine/policy/PolicyLoader.h"
 
 namespace cordon {
@@ -65,24 +66,10 @@ unsigned numberIn(const Json& params, const char* key, unsigned least, unsigned 
     return static_cast<unsigned>(number);
 }
 
-std::string checkedName(const std::string& name)
-{
-    if (name.empty() || name.size() > maxNameBytes || !isAlphanumeric(name[0])
-        || !std::ranges::all_of(name, fitsName)) {
-        reject('"' + printable(name.substr(0, 100))
-               + "\" cannot name a sandbox: use up to 63 letters, "
-                 "digits, dots, dashes and underscores, starting with a letter or digit");
-    }
-    return name;
-}
-
 std::string checkedTier(const std::string& tier)
 {
-    if (tier == "vm")
-        throw Error{ErrorCode::Unsupported,
-                    "this release has no vm tier; use microvm or container"};
-    if (tier != "microvm" && tier != "container")
-        reject("no tier is named \"" + printable(tier) + "\"; use microvm or container");
+    if (tier != "microvm" && tier != "vm" && tier != "container")
+        reject("no tier is named \"" + printable(tier) + "\"; use microvm, vm or container");
     return tier;
 }
 
@@ -97,6 +84,17 @@ std::vector<Mount> parseMounts(const Json& params)
 }
 
 } // namespace
+
+std::string checkedName(const std::string& name, const std::string& what)
+{
+    if (name.empty() || name.size() > maxNameBytes || !isAlphanumeric(name[0])
+        || !std::ranges::all_of(name, fitsName)) {
+        reject('"' + printable(name.substr(0, 100))
+               + "\" cannot name " + what + ": use up to 63 letters, "
+                 "digits, dots, dashes and underscores, starting with a letter or digit");
+    }
+    return name;
+}
 
 Path parseMountPlace(const Json& params)
 {
@@ -147,16 +145,23 @@ Spec parseSpec(const Json& params)
               .agent = member<std::string>(params, "agent"),
               .command = parseCommand(params),
               .tier = checkedTier(member<std::string>(params, "tier", "microvm")),
+              .image = asciiLower(member<std::string>(params, "image")),
+              .host = asciiLower(member<std::string>(params, "host")),
               .mounts = parseMounts(params),
               .ssh = parseSsh(params),
               .review = member<bool>(params, "review"),
               .keep = member<bool>(params, "keep"),
               .detach = member<bool>(params, "detach"),
+              .mayBePooled = member<bool>(params, "pool", true),
+              .idle = member<bool>(params, "idle"),
+              .runsRecipe = member<bool>(params, "runs_recipe"),
               .overrides = overridesIn(params)};
     if (spec.agent.empty() && spec.command.arguments.empty())
         reject("name an agent or a command to run");
+    if (spec.tier == "container" && !spec.host.empty() && spec.host != localHostName)
+        reject("a container runs only on this computer; for another host, use the microvm tier");
     if (given(params, "name"))
-        spec.name = checkedName(member<std::string>(params, "name"));
+        spec.name = checkedName(member<std::string>(params, "name"), "a sandbox");
     if (given(params, "policy"))
         spec.policyFile = pathIn(params, "policy", "the policy file");
 

@@ -38,6 +38,9 @@ struct Spec {
     std::string agent;
     CommandSpec command;
     std::string tier;
+    /// Each is empty unless the user chose one.
+    std::string image;
+    std::string host;
     Path policyFile;
     bool denyOnAsk = false;
     std::vector<Mount> mounts;
@@ -49,6 +52,11 @@ struct Spec {
     bool review = false;
     bool keep = false;
     bool detach = false;
+    bool mayBePooled = true;
+    /// Its command is not run: it is a fork.
+    bool idle = false;
+    /// Its command makes an image.
+    bool runsRecipe = false;
     /// As PolicySources has them.
     std::string overrides;
 };
@@ -59,6 +67,8 @@ struct Spec {
 [[nodiscard]] Mount parseMount(const Json& params);
 /// Its `ssh`, or else the settings of this process.
 [[nodiscard]] SshSettings parseSsh(const Json& params);
+/// `what` is "a sandbox", or its like.
+[[nodiscard]] std::string checkedName(const std::string& name, const std::string& what);
 /// Its `guest` alone.
 [[nodiscard]] Path parseMountPlace(const Json& params);
 

@@ -26,7 +26,9 @@ WardenStatus statusFrom(const Json& reported)
                         .started = reported.value("started", false),
                         .finished = reported.contains("exit_status"),
                         .cause = reported.value("stopping", ""),
-                        .ended = reported.contains("ended")};
+                        .ended = reported.contains("ended"),
+                        .linkLost = reported.value("link_lost", false),
+                        .linksEnded = reported.value("links_ended", std::uint64_t{})};
     if (status.finished && !reported["exit_status"].is_null())
         status.exitStatus = reported["exit_status"].get<int>();
     if (status.ended) {
@@ -101,10 +103,15 @@ void WardenLink::noteLog()
 
 void WardenLink::shutDown(Duration grace)
 {
-    m_peer.notify("shutdown", {{"grace_ms", grace.count()}});
+    m_peer.notify("shutdown", {{"grace_ms", grace.count()}, {"keeps_disk", m_record.spec.keep}});
     m_lastWords.emplace();
     confirmReports();
     pace();
+}
+
+void WardenLink::giveLink(Fd link)
+{
+    m_peer.notify("link", Json::object(), std::move(link));
 }
 
 void WardenLink::cutOff(const std::string& words)

@@ -6,7 +6,7 @@
 
 namespace cordon {
 
-/// What a warden says of its sandbox. Each fact stays true once it is.
+/// What a warden says of its sandbox. Each fact but linkLost stays true once it is.
 struct WardenStatus {
     bool ready = false;
     /// Of the sandbox's own command.
@@ -17,6 +17,9 @@ struct WardenStatus {
     std::string cause;
     std::string detail;
     bool ended = false;
+    /// Of a Line. A link that ends again before its guest has answered counts too.
+    bool linkLost = false;
+    std::uint64_t linksEnded = 0;
 };
 
 /// The daemon's end of its link to a warden. A warden reads hostile input, so it is believed no
@@ -50,6 +53,8 @@ public:
     void noteLog();
     /// Its last records are taken even if it is slowed, or the log cannot be written.
     void shutDown(Duration grace);
+    /// In place of one that was lost.
+    void giveLink(Fd link);
     /// Ends its ssh and MCP servers, and takes nothing more from it but records, which are
     /// confirmed at once. `words` are for its terminals.
     void cutOff(const std::string& words);

@@ -11,8 +11,8 @@ namespace cordon {
 
 struct Field;
 
-/// audit.toml, in Cordon's config folder: what holds for the whole engine, where a policy holds for
-/// one sandbox. Each part of the engine reads a key of its own. Calls belong to the loop's thread.
+/// A file in Cordon's config folder: what holds for the whole engine, where a policy holds for one
+/// sandbox. Each part of the engine reads a key of its own. Calls belong to the loop's thread.
 class Settings {
 public:
     using Apply = std::function<void()>;
@@ -20,7 +20,7 @@ public:
     /// puts the value into effect, and must not throw or refer to the Field.
     using Reader = std::function<Apply(const Field* value)>;
 
-    explicit Settings(const Paths& paths) : m_file{paths.config / "audit.toml"} {}
+    explicit Settings(const Paths& paths, const char* name = "audit.toml") : m_file{paths.config / name} {}
 
     /// Before the first refresh().
     void add(const std::string& key, Reader reader) { m_readers[key] = std::move(reader); }

@@ -147,10 +147,10 @@ void Telemetry::measure()
         const SandboxRecord& record = sandbox->record();
         if (!record.isUp() || !record.warden)
             continue;
-        const GuestRef guest{SandboxPlaces{services.paths, record.id}.guestName,
-                             record.guestProcesses};
-        Runtime* runtime = services.runtimes.at(record.spec.tier);
-        parts.push_back({record.id, "guest", [runtime, guest] { return runtime->measure(guest); }});
+        // Another host's guest costs this one nothing, and its host may not answer.
+        if (record.placement.host.empty()) {
+            parts.push_back({record.id, "guest", [&runtime = sandbox->runtime(), guest = sandbox->guest()] { return runtime.measure(guest); }});
+        }
         parts.push_back({record.id, "warden", [id = *record.warden] { return footprintOf(id); }});
     }
     const auto footprints = std::make_shared<Footprints>();

@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, host, guest, writable, homeOf, locked,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, shares, hostname, files, sudo, container, asks, strict,
                                    budgetFile, undoBytes, memoryBytes, cpus, environment, folder,
                                    policy, authorityCertificate, authorityKey, placeholders,
-                                   expiresAtMs)
+                                   expiresAtMs, asRoot, line, processes)
 
 std::string encodePlan(const Plan& plan)
 {
@@ -41,6 +41,9 @@ std::string bindingFor(const Plan& plan, const std::vector<std::string>& ruledPr
                      {"ruled_programs", ruledPrograms},
                      {"memory_bytes", plan.memoryBytes},
                      {"cpus", plan.cpus},
+                     {"processes", plan.processes},
+                     {"as_root", plan.asRoot},
+                     {"expires", plan.expiresAtMs},
                      {"time", systemNow().time_since_epoch().count()},
                      {"seed", randomHex(64)}});
 }

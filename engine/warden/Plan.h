@@ -41,7 +41,11 @@ struct Plan {
     /// Written into the guest's system, by path.
     std::map<std::string, std::string> files;
     bool sudo = false;
+    /// Whether commands run as the guest's root, to make an image.
+    bool asRoot = false;
     bool container = false;
+    /// Whether the link is a Line, which the daemon replaces if it is lost.
+    bool line = false;
     /// Whether a request may wait for the user.
     bool asks = false;
     bool strict = false;
@@ -52,6 +56,7 @@ struct Plan {
     std::uint64_t undoBytes = 0;
     std::uint64_t memoryBytes = 0;
     unsigned cpus = 0;
+    unsigned processes = 0;
     /// For every command.
     std::map<std::string, std::string> environment;
     std::string folder;
@@ -61,7 +66,7 @@ struct Plan {
     std::string authorityKey;
     /// What the guest holds in place of each secret, by the secret's name.
     std::map<std::string, std::string> placeholders;
-    /// For a MountServer: when its time is up, in milliseconds since 1970, or 0 for never.
+    /// When its time is up, in milliseconds since 1970, or 0 for never.
     std::int64_t expiresAtMs = 0;
 };
 

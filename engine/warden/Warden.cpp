@@ -26,9 +26,10 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
              Mux::Side::Host,
              {.onOpen = [this](ChannelKind kind, std::string_view header,
                                Channel channel) { openChannel(kind, header, std::move(channel)); },
-              .onLost = [this] { end("guest_lost", m_ready ? "" : m_consoleTail); },
-              .onBreach = [this](const std::string& what) { breach(what); }}},
-      m_lifeline{dup(descriptors.guestLink.get())}, m_control{m_link.open(ChannelKind::Control)},
+              .onLost = [this] { onLinkLost(); },
+              .onBreach = [this](const std::string& what) { breach(what); },
+              .onGreeted = [this] { onGreeted(); }}},
+      m_lifeline{m_plan.line ? -1 : dup(descriptors.guestLink.get())}, m_control{m_link.open(ChannelKind::Control)},
       m_commandGate{m_network.overseer(),
                     m_network.policy().traffic.commands,
                     {[this](const std::string& packet) { m_reports->write(packet); },
@@ -64,7 +65,44 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
                          },
                      .onEnd = [this] { end("guest_lost", ""); }});
     m_deadline.start(bootTimeout, [this] { end("boot_timeout", m_consoleTail); });
-    m_link.attach(std::move(descriptors.guestLink));
+    attachGuest(std::move(descriptors.guestLink));
+}
+
+void Warden::attachGuest(Fd link)
+{
+    if (m_plan.line)
+        m_link.attachLine(std::move(link));
+    else
+        m_link.attach(std::move(link));
+}
+
+void Warden::onLinkLost()
+{
+    if (!m_plan.line || !m_shutdownCause.empty()) {
+        end("guest_lost", m_ready ? "" : m_consoleTail);
+        return;
+    }
+    m_linkLost = true;
+    m_daemon.setStatus("links_ended", ++m_linksEnded);
+    m_daemon.setStatus("link_lost", true);
+    updateGates();
+}
+
+void Warden::onGreeted()
+{
+    if (!std::exchange(m_linkLost, false))
+        return;
+    m_daemon.setStatus("link_lost", false);
+    tellTime(Control::Time);
+    updateGates();
+}
+
+void Warden::tellTime(Control type)
+{
+    // One that waited in a queue would set the clock back.
+    if (type == Control::Time && (m_plan.container || !m_bound || m_paused || m_linkLost))
+        return;
+    m_control.write(encodePacket(type, std::to_string(systemNow().time_since_epoch().count())));
 }
 
 void Warden::openChannel(ChannelKind kind, std::string_view header, Channel channel)
@@ -97,6 +135,9 @@ void Warden::fromControl(const Packet& packet)
         end("guest_lost", std::string{packet.payload.substr(0, maxConsoleBytes)});
     } else if (type == Control::Mounted) {
         m_mounts.confirm(packet.payload);
+    } else if (type == Control::Flush && !m_flushes.empty()) {
+        m_flushes.front().reply();
+        m_flushes.pop_front();
     } else {
         throw Error{ErrorCode::Protocol, "a control message comes out of turn"};
     }
@@ -139,12 +180,19 @@ void Warden::fromDaemon(const Call& call)
         tell(Session::Notice, params.at("text"));
     } else if (call.method() == "pause") {
         m_paused = params.at("paused");
-        const std::string now = std::to_string(systemNow().time_since_epoch().count());
         if (!m_paused || m_plan.container)
-            m_control.write(encodePacket(m_paused ? Control::Freeze : Control::Thaw, now));
+            tellTime(m_paused ? Control::Freeze : Control::Thaw);
         updateGates();
     } else if (call.method() == "shutdown") {
-        shutDown("asked", Duration{params.at("grace_ms").get<int>()});
+        shutDown("asked", Duration{params.at("grace_ms").get<int>()},
+                 params.value("keeps_disk", true));
+    } else if (call.method() == "link") {
+        if (Fd link = m_daemon.peer().stream().takeFd(); !m_ended)
+            attachGuest(std::move(link));
+    } else if (call.method() == "flush") {
+        m_flushes.push_back(call);
+        m_control.write(encodePacket(Control::Flush));
+        return;
     } else {
         m_network.overseer().deliver(call.method(), params);
     }
@@ -230,7 +278,7 @@ void Warden::tell(Session type, const std::string& text)
 
 bool Warden::gatesOpen() const
 {
-    return m_daemon.canRecord() && !m_paused && !m_ended;
+    return m_daemon.canRecord() && !m_paused && !m_ended && !m_linkLost;
 }
 
 void Warden::updateGates()
@@ -240,10 +288,12 @@ void Warden::updateGates()
     m_network.overseer().notePresence();
     if (!m_daemon.present())
         m_mounts.daemonLeft();
-    const std::string outage = m_daemon.present()
-                                   ? m_daemon.hold()
-                                   : "the engine has stopped, so this sandbox's connections and "
-                                     "file changes wait; run `cordon engine start`";
+    std::string outage = m_daemon.hold();
+    if (!m_daemon.present())
+        outage = "the engine has stopped, so this sandbox's connections and file changes wait; run "
+                 "`cordon engine start`";
+    else if (m_linkLost)
+        outage = "the link to this sandbox's machine is lost; its gates stay closed until it is back";
     if (std::exchange(m_outage, outage) != outage)
         tell(Session::Status, outage);
     try {
@@ -257,18 +307,18 @@ void Warden::updateGates()
     }
 }
 
-void Warden::shutDown(const std::string& cause, Duration grace)
+void Warden::shutDown(const std::string& cause, Duration grace, bool keepsDisk)
 {
     if (m_ended || !m_shutdownCause.empty())
         return;
     m_shutdownCause = cause;
     m_daemon.setStatus("stopping", cause);
-    if (!m_ready) {
+    if (!m_ready || m_linkLost) {
         end(cause, "");
         return;
     }
     m_control.write(
-        encodePacket(Control::Shutdown, encodeNumber(static_cast<std::uint32_t>(grace.count()))));
+        encodePacket(Control::Shutdown, encodeNumber(static_cast<std::uint32_t>(grace.count())) + encodeNumber(keepsDisk ? 1 : 0)));
     const bool held = !m_daemon.hold().empty();
     m_deadline.start(grace + (held ? heldShutdownTimeout : shutdownTimeout),
                      [this, cause] { end(cause, ""); });

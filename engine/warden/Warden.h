@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/commands/CommandGate.h"
+#include "engine/warden/ClockWatch.h"
 #include "engine/warden/CommandRelay.h"
 #include "engine/warden/DaemonLink.h"
 #include "engine/warden/MountRelay.h"
@@ -35,9 +36,14 @@ private:
     void endOpenSteps();
     void tell(Session type, const std::string& text);
 
+    void attachGuest(Fd link);
+    void onLinkLost();
+    void onGreeted();
+    void tellTime(Control type);
+
     [[nodiscard]] bool gatesOpen() const;
     void updateGates();
-    void shutDown(const std::string& cause, Duration grace);
+    void shutDown(const std::string& cause, Duration grace, bool keepsDisk = true);
     /// Ends as end() does, but keeps nothing more, and leaves the guest a link that is only silent.
     /// The daemon then freezes the guest, and kills this process.
     void isolate(const std::string& words);
@@ -66,11 +72,17 @@ private:
     Stream m_console;
     std::string m_consoleTail;
     Timer m_deadline;
+    ClockWatch m_clock{m_loop, [this] { tellTime(Control::Time); }};
+    /// The daemon's, until the guest has written its disk out.
+    std::deque<Call> m_flushes;
     std::string m_shutdownCause;
     /// For the sandbox's terminals, once it is isolated.
     std::string m_isolation;
     /// Why the engine keeps the gates closed, as the terminals were told.
     std::string m_outage;
+    bool m_linkLost = false;
+    /// How often a Line has ended.
+    std::uint64_t m_linksEnded = 0;
     bool m_bound = false;
     bool m_ready = false;
     bool m_paused = false;

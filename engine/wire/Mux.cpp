@@ -112,7 +112,7 @@ std::size_t Channel::queued() const
 }
 
 Mux::Mux(Loop& loop, Side side, Handlers handlers)
-    : m_loop{loop}, m_handlers{std::move(handlers)}, m_nextChannel{side == Side::Host ? 1U : 2U}
+    : m_loop{loop}, m_handlers{std::move(handlers)}, m_isHost{side == Side::Host}, m_nextChannel{m_isHost ? 1U : 2U}
 {
 }
 
@@ -123,21 +123,43 @@ void Mux::attach(Fd transport)
     detach();
     if (m_dead)
         return;
-    const auto lost = [this] {
-        detach();
-        m_handlers.onLost();
-    };
-    m_reader.emplace(maxFrameBytes);
     m_transport.emplace(m_loop, std::move(transport));
-    m_transport->start(
-        {.onData = [this](std::string_view bytes) { receive(bytes); }, .onEnd = lost});
-    m_transport->write(
-        encodePacket(Frame::Hello, encodeNumber(wireVersion) + encodeNumber(m_received)));
+    m_transport->start({.onData = [this](std::string_view bytes) { receive(bytes); },
+                        .onEnd = [this] { lose(); }});
+    greet();
+}
+
+void Mux::attachLine(Fd transport)
+{
+    detach();
+    if (m_dead)
+        return;
+    m_line = std::make_shared<Line>(
+        m_loop, std::move(transport), m_isHost,
+        Line::Handlers{[this] { greet(); }, [this](std::string_view bytes) { receive(bytes); },
+                       [this] { lose(); }});
+}
+
+void Mux::greet()
+{
+    m_greeted = false;
+    m_reader.emplace(maxFrameBytes);
+    put(encodePacket(Frame::Hello, encodeNumber(wireVersion) + encodeNumber(m_received)));
+}
+
+void Mux::lose()
+{
+    detach();
+    m_handlers.onLost();
 }
 
 void Mux::detach()
 {
     m_transport.reset();
+    if (m_line) {
+        m_line->close();
+        m_loop.post([line = std::move(m_line)] {});
+    }
     m_greeted = false;
 }
 
@@ -171,7 +193,7 @@ void Mux::receive(std::string_view bytes)
 {
     guarded([&] {
         m_reader->feed(bytes);
-        while (const auto frame = m_transport ? m_reader->nextPacket() : std::nullopt) {
+        while (const auto frame = m_transport || m_line ? m_reader->nextPacket() : std::nullopt) {
             handleFrame(*frame);
             const std::size_t unsent = m_transport ? m_transport->queued() : 0;
             require(std::max(m_unconfirmedBytes, unsent) < maxBacklogBytes, "replies go unread");
@@ -215,6 +237,8 @@ void Mux::handleHello(std::string_view payload)
     m_greeted = true;
     for (const std::string& frame : m_unconfirmed)
         transmit(frame);
+    if (m_handlers.onGreeted)
+        m_handlers.onGreeted();
 }
 
 void Mux::handleOpen(std::uint32_t id, std::string_view payload)
@@ -359,7 +383,15 @@ void Mux::send(Frame type, std::uint32_t channel, std::string_view payload)
 void Mux::transmit(std::string_view frame)
 {
     if (m_greeted)
+        put(frame);
+}
+
+void Mux::put(std::string_view frame)
+{
+    if (m_transport)
         m_transport->write(frame);
+    else if (m_line)
+        m_line->write(frame);
 }
 
 } // namespace cordon

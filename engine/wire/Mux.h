@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/io/Pipe.h"
-#include "engine/io/Stream.h"
+#include "engine/wire/Line.h"
 #include "engine/wire/Packet.h"
 #include "engine/wire/Protocol.h"
 
@@ -56,6 +56,8 @@ public:
         Callback onLost;
         /// The peer broke the protocol. The transport is closed and the Mux is dead.
         std::function<void(const std::string& what)> onBreach;
+        /// The peer has answered on a transport. May be empty.
+        Callback onGreeted;
     };
 
     /// No handler may destroy the Mux.
@@ -63,6 +65,8 @@ public:
     ~Mux();
 
     void attach(Fd transport);
+    /// For a transport that may lose bytes. The peer must do the same.
+    void attachLine(Fd transport);
     void detach();
     [[nodiscard]] Channel open(ChannelKind kind, std::string_view header = {});
 
@@ -71,6 +75,8 @@ private:
     enum class Frame : std::uint8_t;
     using StatePointer = std::shared_ptr<Channel::State>;
 
+    void greet();
+    void lose();
     void receive(std::string_view bytes);
     void handleFrame(Packet frame);
     void handleHello(std::string_view payload);
@@ -89,10 +95,14 @@ private:
     void sendTurn(const StatePointer& channel);
     void send(Frame type, std::uint32_t channel, std::string_view payload = {});
     void transmit(std::string_view frame);
+    void put(std::string_view frame);
 
     Loop& m_loop;
     Handlers m_handlers;
+    bool m_isHost;
     std::optional<Stream> m_transport;
+    /// In its place. One that was detached waits for the loop, since its handler may be running.
+    std::shared_ptr<Line> m_line;
     std::optional<MessageReader> m_reader;
     bool m_greeted = false;
     bool m_dead = false;

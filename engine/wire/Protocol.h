@@ -32,9 +32,11 @@ enum class Control : std::uint8_t {
     Failed,      ///< From the guest, with the reason.
     Freeze,      ///< Containers only: a machine is paused by its hypervisor.
     Thaw,        ///< With the time, in milliseconds as text.
-    Shutdown,    ///< With how many milliseconds the processes get to end.
+    Shutdown,    ///< With how many milliseconds the processes get to end, and 1 if its disk stays.
     Mounted,     ///< From the guest, with a Mount channel's number, and the reason if it failed.
     Unmount,     ///< With that number, once the host has stopped serving it.
+    Time,        ///< As Thaw, for a machine whose host has slept or was out of reach.
+    Flush,       ///< Both ways: the guest answers once its disk has all that was written.
 };
 
 /// What only the guest can see, as JSON. Recorded as its claim.

@@ -1,7 +1,7 @@
 #!/bin/bash
 # usage: build.sh OUTPUT
 # Writes vmlinux, modules.cpio and root.erofs into OUTPUT. Lines that start with "step: " are
-# progress for the user.
+# progress for the user. If OUTPUT/recipe/more.sh exists, it is read, and its `adapt_more` runs.
 #
 # Cordon runs this as root (or a user namespace's root) in private mount and process namespaces.
 # The tree grows on a tmpfs there, so however the build ends, the kernel removes every trace.
@@ -9,14 +9,15 @@ set -euo pipefail
 shopt -s inherit_errexit
 umask 022
 
-readonly suite=bookworm kernel_package=linux-image-cloud-amd64
+readonly suite=trixie host_suite=bookworm kernel_package=linux-image-cloud-amd64
 readonly keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 recipe=$(dirname "$(realpath "$0")")
 output=$(realpath "$1")
 
 step() { echo "step: $*"; }
 fail() { echo "$*" >&2 && exit 1; }
-entries() { grep -v '^#' "$recipe/$1"; }
+entries() { grep -hv '^#' "$recipe/$1" "$recipe/more-$1" 2>/dev/null || true; }
+adapt_more() { :; }
 
 # The descriptor keeps the folders in reach even if they lie below the one that is covered.
 # mmdebstrap wants a target that every user can reach, which a private home is not.
@@ -32,12 +33,14 @@ enter_scratch() {
     cd /mnt
 }
 
-# Debian's own archives among the host's sources, whichever mirror serves them.
+# Debian's own archives among the host's sources, whichever mirror serves them, for the guest's
+# release.
 debian_sources() {
     # shellcheck disable=SC2016 # These are apt's variables.
     apt-get "$@" indextargets --format '$(REPO_URI) $(CODENAME)' \
         'Origin: Debian' 'Created-By: Packages' 'Component: main' |
-        grep -E " $suite(-updates|-security)?$" | grep -v '^cdrom:' | sort -u |
+        sed -nE "s/ ($host_suite|$suite)(-updates|-security)?$/ $suite\2/p" |
+        grep -v '^cdrom:' | sort -u |
         sed "s|^|deb [signed-by=$keyring] |; s|$| main|" || true
 }
 
@@ -51,7 +54,7 @@ find_sources() {
         debian_sources "${own[@]}" >sources.list
     fi
     grep -q " $suite main" sources.list ||
-        fail "apt's sources on this machine name no reachable mirror of Debian 12 ($suite main)"
+        fail "apt's sources on this machine name no reachable mirror of Debian"
 }
 
 # The host's proxy, certificates and passwords apply while building, and are removed afterwards.
@@ -94,7 +97,7 @@ adapt_root() {
     echo LANG=C.UTF-8 >root/etc/default/locale
     echo cordon >root/etc/hostname
     printf '127.0.0.1 localhost cordon\n::1 localhost\n' >root/etc/hosts
-    rm -f root/etc/{resolv.conf,machine-id} root/etc/apt/apt.conf.d/*mmdebstrap
+    rm -f root/etc/{resolv.conf,machine-id} root/var/lib/dbus/machine-id root/etc/apt/apt.conf.d/*mmdebstrap
     touch root/etc/resolv.conf
     guest_sources >root/etc/apt/sources.list
     # Agents run commands in login shells, which would otherwise forget the sandbox's PATH.
@@ -114,23 +117,28 @@ unpack_kernel() {
     start=$((($(number_at "$image" 497 1) + 1) * 512 + $(number_at "$image" 584 4)))
     length=$(($(number_at "$image" 588 4) - 4))
     dd if="$image" bs=1M iflag=skip_bytes,count_bytes skip="$start" count="$length" status=none |
-        lz4 -dc >"$output/vmlinux"
+        zstd -qdc >"$output/vmlinux"
     cmp -sn 4 "$output/vmlinux" <(printf '\177ELF') || fail "the kernel did not unpack to an ELF file"
 }
 
+# Without its signature and its type information, whose checks take longer than the rest of its
+# loading. The signature would say nothing: the host supplies the kernel too.
 declare -A added=()
 add_module() {
-    local name=${1//-/_} pattern=${1//[-_]/[-_]}.ko file dependency
+    local name=${1//-/_} pattern=${1//[-_]/[-_]}.ko file plain dependency
     if [[ -v added[$name] ]] || grep -q "/$pattern$" "$modules/modules.builtin"; then
         return
     fi
-    file=$(find "$modules" -name "$pattern")
+    file=$(find "$modules" -name "$pattern.xz")
     [[ -f $file ]] || fail "Debian's kernel has no module $name"
-    for dependency in $(tr '\0' '\n' <"$file" | sed -n 's/^depends=//p' | tr , ' '); do
+    plain=$TMPDIR/$name.ko
+    xz -dc "$file" >"$plain"
+    for dependency in $(tr '\0' '\n' <"$plain" | sed -n 's/^depends=//p' | tr , ' '); do
         add_module "$dependency"
     done
     added[$name]=1
-    cp "$file" "$(printf 'initrd/modules/%02d-%s.ko' "${#added[@]}" "$name")"
+    objcopy --remove-section=.BTF "$plain" \
+        "$(printf 'initrd/modules/%02d-%s.ko' "${#added[@]}" "$name")"
 }
 
 pack_modules() {
@@ -153,10 +161,14 @@ adapt_root
 
 step "Unpacking the kernel and its modules"
 dpkg-deb -x kernel/linux-image-*.deb kernel
-modules=$(echo kernel/lib/modules/*)
+modules=$(echo kernel/usr/lib/modules/*)
 basename "$modules" >"$output/kernel-release"
 unpack_kernel kernel/boot/vmlinuz-*
 pack_modules
+
+# shellcheck source=/dev/null
+[[ ! -f $recipe/more.sh ]] || source "$recipe/more.sh"
+adapt_more
 
 step "Packing the root file system"
 mkfs.erofs --quiet --all-root --preserve-mtime -x-1 "$output/root.erofs" root

@@ -145,7 +145,7 @@ private slots:
         QVERIFY(findImage(scratch.paths)->outdated);
 
         const QString failure = failureOf([&] { buildImage(scratch.paths, false, silent); });
-        QVERIFY2(failure.contains("no reachable mirror of Debian 12"), qPrintable(failure));
+        QVERIFY2(failure.contains("no reachable mirror of Debian"), qPrintable(failure));
         QCOMPARE(readFile(findImage(scratch.paths)->root), "old");
         QCOMPARE(foldersIn(scratch.paths.cache / "image"), 1);
     }

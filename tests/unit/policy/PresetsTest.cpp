@@ -183,8 +183,8 @@ private slots:
                   "deb http://no.test bookworm main\n");
         const std::string line = "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ";
         QCOMPARE(guestFile(home, "/etc/apt/sources.list"),
-                 line + "http://sec.test/d bookworm-security main\n" + line
-                     + "https://deb.test/debian bookworm main\n");
+                 line + "http://sec.test/d trixie-security main\n" + line
+                     + "https://deb.test/debian trixie main\n");
         QCOMPARE(home.verdict("spare.test"), Verdict::Allow);
         QCOMPARE(home.verdict("vendor.test"), Verdict::Ask);
         home.flag("presets = ['apt']");

@@ -9,23 +9,6 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-int buildImage(const Arguments& arguments)
-{
-    const Json image = connectToEngine().call("image.build", {{"force", arguments.has("--force")}});
-    if (arguments.has("--json")) {
-        printJson(image);
-        return 0;
-    }
-    const std::string facts = "Linux " + image.at("kernel").get<std::string>() + ", "
-                              + std::to_string(image.at("bytes").get<std::uint64_t>() >> 20)
-                              + " MiB";
-    say(image.at("rebuilt").get<bool>()
-            ? "the guest image is ready (" + facts + ")"
-            : "the guest image is already built (" + facts
-                  + "); --force builds it again from Debian's newest packages");
-    return 0;
-}
-
 std::string installState(const Json& agent)
 {
     if (agent.at("problem").is_string())
@@ -39,14 +22,10 @@ std::string installState(const Json& agent)
 int listAgents(const Arguments& arguments)
 {
     const Json agents = connectToEngine().call("agent.list").at("agents");
-    if (arguments.has("--json")) {
-        std::ranges::for_each(agents, printJson);
-        return 0;
-    }
-    std::vector<std::vector<std::string>> rows;
-    for (const Json& agent : agents)
-        rows.push_back({agent.at("name"), agent.at("title"), installState(agent)});
-    printTable({"NAME", "TITLE", "INSTALLED"}, std::move(rows));
+    printListing(arguments, agents, {"NAME", "TITLE", "INSTALLED"},
+                 [](const Json& agent) -> std::vector<std::string> {
+                     return {agent.at("name"), agent.at("title"), installState(agent)};
+                 });
     return 0;
 }
 
@@ -65,14 +44,8 @@ int updateAgent(const Arguments& arguments)
 
 } // namespace
 
-void addSetupCommands(Commands& commands)
+void addAgentCommands(Commands& commands)
 {
-    commands.push_back(
-        {"image build",
-         "Build the guest's kernel and root from Debian's packages",
-         {{"--force", Kind::Flag, "Build even if the image exists, to get Debian's updates"},
-          jsonFlag},
-         buildImage});
     commands.push_back(
         {"agent ls", "List the agents and their installed versions", {jsonFlag}, listAgents});
     commands.push_back({"agent update",

@@ -1,0 +1,1 @@
+cordon_library(catalog PUBLIC cordon_sandbox PRIVATE cordon_crypto cordon_wire)

@@ -1,0 +1,1 @@
+cordon_library(disks PUBLIC cordon_sandbox PRIVATE cordon_undo)

@@ -1,0 +1,109 @@
+#include "engine/runtime/Machine.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/Sockets.h"
+
+namespace cordon {
+namespace {
+
+namespace fs = std::filesystem;
+
+Fd connectTo(const Path& socket)
+{
+    Fd connection = connectUnix(socket);
+    checked(connection.get(), "connect to the machine at " + socket.string());
+    return connection;
+}
+
+} // namespace
+
+std::string Machine::name() const
+{
+    if (m_board == Board::CloudHypervisor)
+        return "cloud-hypervisor";
+    return m_board == Board::Q35 ? "qemu-q35" : "qemu-microvm";
+}
+
+void Machine::makeDisk(const Path& disk, std::uint64_t bytes)
+{
+    const Path draft = disk.string() + ".new";
+    writeFile(draft, "");
+    fs::resize_file(draft, bytes);
+    runChecked(
+        "make the sandbox's disk",
+        {.arguments = {requireProgram("mke2fs", "e2fsprogs"), "-q", "-t", "ext4", "-m", "0", "-O",
+                       "sparse_super2,^resize_inode", "-E",
+                       "lazy_itable_init=1,lazy_journal_init=1,nodiscard,num_backup_sb=0", draft}});
+    fs::rename(draft, disk);
+}
+
+std::string Machine::initrdFor(const Image& image)
+{
+    constexpr std::size_t maxArchiveBytes = 256 << 20;
+    return readFile(image.modules, maxArchiveBytes)
+           + readFile(siblingProgram("cordon-guest.cpio"), maxArchiveBytes);
+}
+
+StartedGuest Machine::boot(const GuestSpec& spec, const MachinePlan& plan)
+{
+    const GuestRef guest{.name = spec.name, .folder = spec.folder};
+    // Paused, so that none of its first words are lost before the sockets are connected.
+    m_libvirt.create(domainXml(spec, plan), !linksByLine());
+    if (linksByLine()) {
+        Fd link = relink(guest);
+        if (!link)
+            throw Error{ErrorCode::Hypervisor, "the machine ended as it started"};
+        return {guest, std::move(link), makePipe().first};
+    }
+    StartedGuest started{guest, connectTo(plan.linkSocket), connectTo(plan.consoleSocket)};
+    m_libvirt.setPaused(spec.name, false);
+    // Nothing else may take the link over.
+    for (const Path& used : {plan.linkSocket, plan.consoleSocket})
+        fs::remove(used);
+    return started;
+}
+
+LocalHost::LocalHost(const Paths& paths)
+    : embeddedRoot{paths.socketFolder() / "virt"},
+      qemu{Libvirt::uriForThisUser(embeddedRoot, paths.cache / "libvirt")},
+      cloudHypervisor{geteuid() == 0 ? "ch:///system" : "ch:///session"}
+{
+}
+
+StartedGuest LocalMachine::start(const GuestSpec& spec, const Progress& /*progress*/)
+{
+    MachinePlan plan = blankPlan();
+    if (plan.board == Board::CloudHypervisor && m_host.noKvm) {
+        throw Error{ErrorCode::Unsupported, "cloud-hypervisor needs KVM, but " + m_host.noKvm->reason
+                                                + "; take `backend` out of engine.toml"};
+    }
+    if (m_host.noKvm)
+        plan.emulatedKilohertz = counterKilohertz();
+    plan.kernel = spec.image.kernel;
+    plan.initrd = spec.folder / "initrd";
+    plan.disks = disksOf(spec);
+    plan.linkSocket = spec.socketFolder / "link.sock";
+    plan.consoleSocket = spec.socketFolder / "console.sock";
+    if (!fs::exists(spec.folder / diskFileName))
+        makeDisk(spec.folder / diskFileName, spec.diskBytes);
+    writeFile(plan.initrd, initrdFor(spec.image));
+    StartedGuest started = boot(spec, plan);
+    fs::remove(plan.initrd);
+    return started;
+}
+
+void LocalMachine::destroy(const GuestRef& guest)
+{
+    if (blankPlan().board == Board::CloudHypervisor && m_host.noKvm)
+        return;
+    libvirt().destroy(guest.name);
+    // libvirt keeps a log for each domain for ever.
+    const Path cache = environmentValue("XDG_CACHE_HOME");
+    const Path logs = geteuid() == 0
+                          ? m_host.embeddedRoot / "log/qemu"
+                          : (cache.empty() ? userHome() / ".cache" : cache) / "libvirt/qemu/log";
+    std::error_code ignored;
+    fs::remove(logs / (guest.name + ".log"), ignored);
+}
+
+} // namespace cordon

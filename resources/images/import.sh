@@ -1,0 +1,17 @@
+#!/bin/bash
+# usage: import.sh SOURCE OUTPUT
+# Writes root.erofs and config.json into OUTPUT, from an OCI image in any place that skopeo reads.
+# Nothing of the image is run, and nothing is written into its tree.
+set -euo pipefail
+cd "$2"
+mkdir scratch
+
+echo "step: Fetching the image"
+skopeo --override-os=linux --override-arch=amd64 --tmpdir=scratch \
+    copy --quiet -- "$1" oci:scratch/layout:image
+skopeo inspect --config oci:scratch/layout:image >config.json
+echo "step: Unpacking its layers"
+umoci raw unpack --rootless --image scratch/layout:image scratch/root
+echo "step: Packing the root file system"
+chmod 755 scratch/root
+mkfs.erofs --quiet --all-root --preserve-mtime -x-1 root.erofs scratch/root
