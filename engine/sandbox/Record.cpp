@@ -193,6 +193,7 @@ Json SandboxRecord::describe(std::size_t waitingApprovals) const
                         {"expires_at", isUp() && !isolation ? Json(formatTime(expiresAt())) : Json{}},
                         {"pooled", !pooledGuest.empty()},
                         {"link_lost", linkLost},
+                        {"idle", spec.idle || runs > 1},
                         {"keep", spec.keep},
                         {"review", spec.review},
                         {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},

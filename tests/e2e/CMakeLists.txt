@@ -48,3 +48,8 @@ set_tests_properties(AgentRunsTest PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 2
 # The longest start first.
 set_tests_properties(FaithfulTest RealWorkTest WorkingDayTest PROPERTIES COST 1000)
 cordon_test(ProofsTest cordon_test_support)
+foreach(name BrowserTest CapacityTest ConformanceTest ImagesTest KeptTest PoolTest RemoteTest VmTierTest)
+    cordon_test(${name} cordon_test_support)
+endforeach()
+set_tests_properties(BrowserTest ConformanceTest RemoteTest VmTierTest
+    PROPERTIES ENVIRONMENT QTEST_FUNCTION_TIMEOUT=1200000)

@@ -70,7 +70,7 @@ private slots:
     void theImageAndTheAgentsAreListed()
     {
         const Settings settings{SettingsTab::Images};
-        QTRY_VERIFY(textOf(settings.main, "imageState").startsWith("Built"));
+        QVERIFY(awaitLine(settings.main, "images", "browser").contains("Chromium"));
         QVERIFY(awaitLine(settings.main, "agents", "Claude Code").contains("ANTHROPIC_API_KEY"));
     }
 

@@ -49,11 +49,14 @@ void tourSandbox(Tour& tour, Window& window)
     window.open(Page::Sandboxes);
     select(main, "sandboxes", "shop");
     const QStringList names{"summary", "terminal", "activity", "network",
-                            "changes", "ports",    "access"};
+                            "changes", "ports", "access", "snapshots"};
     for (int tab = 0; tab < names.size(); ++tab) {
         window.open(static_cast<SandboxTab>(tab));
         tour.visit(window, "sandbox-" + names[tab]);
     }
+    for (const char* opener : {"saveSnapshot", "fork"})
+        tour.visitDialog(window, opener);
+    window.open(SandboxTab::Access);
     tour.visitDialog(window, "grant");
     tour.visitDialog(window, "isolate");
     window.open(SandboxTab::Ports);
@@ -117,7 +120,7 @@ void tourRulesAndSettings(Tour& tour, Window& window)
         tour.visitDialog(window, opener);
 
     const QList<std::pair<QString, QStringList>> tabs{
-        {"secrets", {"newSecret"}},       {"images", {}},
+        {"secrets", {"newSecret"}},       {"images", {"importImage"}}, {"machines", {"changeMachines", "addHost"}}, {"disk", {}},
         {"forwarding", {"addCollector"}}, {"retention", {"changeRetention", "erase"}},
         {"redaction", {"addPattern"}},    {"alerts", {"changeTargets"}}};
     for (int tab = 0; tab < tabs.size(); ++tab) {

@@ -53,6 +53,8 @@ TestEngine::TestEngine() : m_root{"/tmp/cordon-test-XXXXXX"}
     QDir{}.mkpath(home());
     QDir{}.mkpath(sharedCache());
     QFile::link(sharedCache(), home() + "/cache");
+    // Each test would boot two guests for nothing.
+    writeFile(home() + "/config/engine.toml", "version = 1\npool.size = 0\n");
     writeFile(workspace("README.md"), "# Shop\n");
     const Outcome made =
         runProgram("sh", {"-c", "git init -q && git add . && git commit -qm First"});

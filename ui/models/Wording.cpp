@@ -21,6 +21,8 @@ Status Wording::state(const Sandbox& sandbox)
 {
     if (sandbox.isolated)
         return {tr("Isolated"), "lock", Token::Danger};
+    if (sandbox.json["link_lost"].toBool())
+        return {tr("Link lost"), "plug", Token::Warning};
     switch (sandbox.state) {
     case Sandbox::State::Starting:
         return {tr("Starting"), "clock", Token::Accent};
@@ -37,6 +39,13 @@ Status Wording::state(const Sandbox& sandbox)
         break;
     }
     return {tr("Stopped"), "stop", Token::Muted};
+}
+
+QString Wording::tier(const QString& tier)
+{
+    if (tier == "container")
+        return tr("Container");
+    return tier == "vm" ? tr("Full machine") : tr("MicroVM");
 }
 
 Status Wording::isolation(const QString& level)

@@ -45,6 +45,7 @@ class Wording {
 public:
     [[nodiscard]] static Status state(const Sandbox& sandbox);
     [[nodiscard]] static Status isolation(const QString& level);
+    [[nodiscard]] static QString tier(const QString& tier);
     [[nodiscard]] static Status violation(const QString& kind);
     /// The same, in words that fit what was refused.
     [[nodiscard]] static Status violation(const AuditEvent& event);

@@ -10,8 +10,8 @@ class Preferences;
 
 /// In the order of the sidebar.
 enum class Page { Overview, Sandboxes, Approvals, Violations, Timeline, Changes, Rules, Settings };
-enum class SandboxTab { Summary, Terminal, Activity, Network, Changes, Ports, Access };
-enum class SettingsTab { General, Secrets, Images, Forwarding, Retention, Redaction, Alerts };
+enum class SandboxTab { Summary, Terminal, Activity, Network, Changes, Ports, Access, Snapshots };
+enum class SettingsTab { General, Secrets, Images, Machines, Disk, Forwarding, Retention, Redaction, Alerts };
 
 /// How one page leads to another. Any page calls these; the page that is meant listens.
 class Navigator final : public QObject {

@@ -3,6 +3,7 @@
 
 adapt_more() {
     step "Setting up systemd and Podman"
+    mkdir -p root/usr/lib/modules
     # shellcheck disable=SC2154 # build.sh sets it.
     cp -a "$modules" root/usr/lib/modules/
     chroot root depmod "${modules##*/}"

@@ -1,6 +1,8 @@
+find_package(pugixml REQUIRED)
 cordon_test(ApiTest cordon_api)
 cordon_test(ConfinementTest cordon_warden)
 cordon_test(MountServerTest cordon_sandbox cordon_warden)
 cordon_test(PartsTest cordon_guest cordon_runtime cordon_terminal)
 cordon_test(WardenTest cordon_sandbox cordon_warden)
 cordon_test(MeterTest cordon_warden)
+cordon_test(DomainXmlTest cordon_runtime pugixml::pugixml)

@@ -3,7 +3,6 @@
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/guest/StandIns.h"
-#include "engine/runtime/DomainXml.h"
 #include "engine/runtime/Libvirt.h"
 #include "engine/runtime/Processor.h"
 #include "engine/terminal/TerminalFilter.h"
@@ -14,16 +13,6 @@ using namespace cordon;
 using namespace std::string_literals;
 
 namespace {
-
-GuestSpec guestSpec()
-{
-    return {.name = "cordon-test",
-            .folder = "/data/a <b> & 'c'",
-            .socketFolder = "/run/x",
-            .image = {.kernel = "/cache/vmlinux", .root = "/cache/root.erofs"},
-            .memoryBytes = std::uint64_t{1} << 30,
-            .cpus = 3};
-}
 
 } // namespace
 
@@ -101,21 +90,6 @@ private slots:
         QVERIFY(whyNoKvm(capable, false, false)->remedy.find("kvm") != std::string::npos);
         QVERIFY(whyNoKvm(capable, true, true));
         QVERIFY(whyNoKvm("flags\t\t: fpu svm_lock hypervisor\n", true, false));
-    }
-
-    void theMachineHasNoNetworkCardAndNoSharedFolder()
-    {
-        const QString kvm = QString::fromStdString(microVmXml(guestSpec(), {}));
-        QVERIFY(kvm.contains("type=\"kvm\"") && kvm.contains("host-passthrough")
-                && !kvm.contains("tsc_early"));
-        const QString emulated = QString::fromStdString(microVmXml(guestSpec(), 2'600'000));
-        QVERIFY(emulated.contains("type=\"qemu\"") && emulated.contains("tsc_early_khz=2600000"));
-        for (const QString& xml : {kvm, emulated}) {
-            QVERIFY(!xml.contains("<interface") && !xml.contains("<filesystem")
-                    && !xml.contains("<vsock"));
-            QVERIFY(xml.contains("a &lt;b") && xml.contains(">1024</memory>")
-                    && xml.contains(">3</vcpu>"));
-        }
     }
 
     void theAdapterRunsADomainThroughItsLife()

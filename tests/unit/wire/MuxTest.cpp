@@ -67,6 +67,48 @@ struct Link {
     int wire = -1;
 };
 
+/// Two ends on a Line, between which bytes are dropped, changed and added.
+struct BadLine {
+    BadLine()
+    {
+        auto [hostEnd, toHostSocket] = makeSocketPair();
+        auto [guestEnd, toGuestSocket] = makeSocketPair();
+        toGuest.emplace(loop, std::move(toGuestSocket)).start({.onData = [this](std::string_view bytes) {
+            pass(bytes, *toHost);
+        }});
+        guest.mux.attachLine(std::move(guestEnd));
+        plugInHost(std::move(hostEnd), std::move(toHostSocket));
+    }
+
+    /// The guest notices nothing of this.
+    void plugInHost(Fd hostEnd, Fd ours)
+    {
+        toHost.emplace(loop, std::move(ours)).start({.onData = [this](std::string_view bytes) {
+            pass(bytes, *toGuest);
+        }});
+        host.mux.attachLine(std::move(hostEnd));
+    }
+
+    void pass(std::string_view bytes, Stream& to)
+    {
+        std::string passed{bytes};
+        if (faultsLeft > 0 && random() % 4 == 0) {
+            --faultsLeft;
+            const std::size_t at = random() % passed.size();
+            passed.replace(at, random() % 3000, noise(random() % 3, static_cast<unsigned>(at)));
+        }
+        to.write(passed);
+    }
+
+    Loop loop;
+    End host{loop, Mux::Side::Host};
+    End guest{loop, Mux::Side::Guest};
+    std::optional<Stream> toHost;
+    std::optional<Stream> toGuest;
+    std::mt19937 random{11};
+    int faultsLeft = 0;
+};
+
 enum Frame : std::uint8_t { Hello = 1, Confirm, Open, Data, Finish, Close, Credit };
 
 std::string hello()
@@ -99,6 +141,35 @@ private slots:
             [&] { return !link.host.opened.empty() && link.host.opened.front().closed; }));
         QVERIFY(link.host.opened.front().ended);
         QVERIFY(link.host.opened.front().received == data);
+    }
+
+    void aLineThatLosesBytesOrChangesHandsDeliversEverythingOnce()
+    {
+        BadLine line;
+        line.faultsLeft = 25;
+        const std::string data = noise(3 << 20, 2) + std::string(100'000, '\xf6') + "\xf7";
+        Channel up = line.guest.mux.open(ChannelKind::Tcp);
+        Channel down = line.host.mux.open(ChannelKind::Process);
+        up.write(data);
+        down.write(data);
+        const auto haveArrived = [&line](std::size_t bytes) {
+            return line.loop.runUntil(
+                [&] {
+                    return std::ranges::all_of(std::array{&line.host, &line.guest}, [&](End* end) {
+                        return !end->opened.empty() && end->opened.front().received.size() >= bytes;
+                    });
+                },
+                60s);
+        };
+        QVERIFY(haveArrived(1 << 20));
+        auto [hostEnd, ours] = makeSocketPair();
+        line.plugInHost(std::move(hostEnd), std::move(ours));
+        QVERIFY(haveArrived(data.size()));
+        QVERIFY(line.faultsLeft < 15);
+        for (const End* end : {&line.host, &line.guest}) {
+            QCOMPARE(end->breach, "");
+            QVERIFY(end->opened.size() == 1 && end->opened.front().received == data);
+        }
     }
 
     void anUnreadChannelStopsItsSenderAndNoOther()

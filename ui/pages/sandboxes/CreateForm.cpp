@@ -77,7 +77,11 @@ CreateForm::CreateForm(EngineLink& link)
       m_commandLabel{new Text{{}, Type::Strong}},
       m_command{lineEdit("command", {}, {}, Type::Code)},
       m_tier{comboBox("tier", tr("Isolation"),
-                      {{"microvm", tr("MicroVM")}, {"container", tr("Container")}})},
+                      {{"microvm", Wording::tier("microvm")},
+                       {"vm", Wording::tier("vm")},
+                       {"container", Wording::tier("container")}})},
+      m_image{comboBox("image", tr("Image"), {{{}, tr("Default")}})},
+      m_host{comboBox("host", tr("Host"), {{{}, tr("Any with room")}, {"local", tr("This computer")}})},
       m_tierNote{caption()}, m_profile{comboBox("profile", tr("Profile"),
                                                 {{{}, tr("Default")},
                                                  {"balanced", tr("Balanced")},
@@ -111,11 +115,13 @@ CreateForm::CreateForm(EngineLink& link)
          column(12,
                 {labelled(m_folder, {}, browse),
                  equalShares({labelled(m_agent), holding(column(4, {m_commandLabel, m_command}))}),
-                 column(4, {equalShares({labelled(m_tier), labelled(m_profile), labelled(m_name)}),
+                 equalShares({labelled(m_profile), labelled(m_name)}),
+                 column(4, {equalShares({labelled(m_tier), labelled(m_image), labelled(m_host)}),
                             m_tierNote}),
                  makeLimits(), makeSecrets(), m_review}),
          0);
     setFocusProxy(m_folder);
+    m_host->parentWidget()->hide();
     for (const QLineEdit* field : {m_folder, m_command, m_name})
         connect(field, &QLineEdit::textChanged, this, &CreateForm::refresh);
     connect(m_review, &QCheckBox::toggled, this, &CreateForm::refresh);
@@ -202,8 +208,23 @@ void CreateForm::loadChoices()
             choose(m_agent, "claude");
     });
     m_link.call("engine.status", {}, this, [this](const Reply& reply) {
-        m_microvmIsolation = reply.result["isolation_level"].toString();
+        m_isolation[{}] = m_isolation["local"] = reply.result["isolation_level"].toString();
         refresh();
+    });
+    m_link.call("image.list", {}, this, [this](const Reply& reply) {
+        for (const QJsonObject& image : objectsOf(reply.result["images"])) {
+            if (image["kind"] == "imported" || image["name"] == "browser")
+                m_image->addItem(textOf(image["name"]), image["name"].toString());
+        }
+    });
+    m_link.call("host.list", {}, this, [this](const Reply& reply) {
+        for (const QJsonObject& host : objectsOf(reply.result["hosts"])) {
+            if (!host["uri"].isString() || host["problem"].isString())
+                continue;
+            m_isolation[host["name"].toString()] = host["isolation_level"].toString();
+            m_host->addItem(textOf(host["name"]), host["name"].toString());
+            m_host->parentWidget()->show();
+        }
     });
 }
 
@@ -214,9 +235,13 @@ void CreateForm::refresh()
     m_command->setAccessibleName(m_commandLabel->text());
     m_command->setPlaceholderText(agent ? tr("optional") : "bash");
     m_name->setPlaceholderText(nameAfter(typedPath(m_folder), m_suffix));
+    const QString tier = chosenIn(m_tier);
+    m_image->setEnabled(tier != "vm");
+    m_host->setEnabled(tier != "container");
     const Status isolation =
-        Wording::isolation(chosenIn(m_tier) == "container" ? "shared-kernel" : m_microvmIsolation);
-    m_tierNote->setText(isolation.explanation);
+        Wording::isolation(tier == "container" ? "shared-kernel" : m_isolation[chosenIn(m_host)]);
+    m_tierNote->setText((tier == "vm" ? tr("It has systemd, sudo and Podman.") + ' ' : "")
+                        + isolation.explanation);
     m_tierNote->setTone(isolation.tone == Token::Warning ? Token::Warning : Token::Muted);
     QStringList names;
     for (const QJsonObject& secret : objectsOf(m_secrets))
@@ -263,8 +288,10 @@ QJsonObject CreateForm::parameters() const
                        {"detach", true},
                        {"keep", true},
                        {"terminal", firstTerminal()}};
-    if (!chosenIn(m_profile).isEmpty())
-        params["profile"] = chosenIn(m_profile);
+    for (const QComboBox* box : {m_profile, m_image, m_host}) {
+        if (box->isEnabledTo(this) && !chosenIn(box).isEmpty())
+            params[box->objectName()] = chosenIn(box);
+    }
     if (!m_secrets.isEmpty())
         params["secrets"] = m_secrets;
     if (!limits().isEmpty())

@@ -48,13 +48,16 @@ private:
 
     EngineLink& m_link;
     QString m_suffix;
-    QString m_microvmIsolation;
+    /// Of machines, by host.
+    QHash<QString, QString> m_isolation;
     QJsonArray m_secrets;
     QLineEdit* m_folder;
     QComboBox* m_agent;
     Text* m_commandLabel;
     QLineEdit* m_command;
     QComboBox* m_tier;
+    QComboBox* m_image;
+    QComboBox* m_host;
     Text* m_tierNote;
     QComboBox* m_profile;
     QLineEdit* m_name;

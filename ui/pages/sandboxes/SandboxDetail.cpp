@@ -5,6 +5,7 @@
 #include "ui/pages/sandboxes/ActivityTab.h"
 #include "ui/pages/sandboxes/NetworkTab.h"
 #include "ui/pages/sandboxes/PortsTab.h"
+#include "ui/pages/sandboxes/SnapshotsTab.h"
 #include "ui/pages/sandboxes/SummaryTab.h"
 #include "ui/pages/sandboxes/TerminalTab.h"
 #include "ui/widgets/FormDialog.h"
@@ -41,6 +42,9 @@ QLayout* SandboxDetail::makeHeader()
     auto* menu = new QMenu{this};
     menu->addAction(icon("shield-check"), tr("Save a receipt…"), this, &SandboxDetail::saveReceipt)
         ->setObjectName("receipt");
+    m_keep = menu->addAction(icon("package"), tr("Keep it when it stops"), this,
+                             [this] { request("sandbox.keep", m_id); });
+    m_keep->setObjectName("keep");
     m_isolate =
         menu->addAction(icon("lock"), tr("Isolate…"), this, &SandboxDetail::confirmIsolation);
     m_isolate->setObjectName("isolate");
@@ -73,6 +77,7 @@ void SandboxDetail::addTabs()
     add(m_changes, tr("Changes"));
     add(new PortsTab{m_context}, tr("Ports"));
     add(new AccessTab{m_context}, tr("Access"));
+    add(new SnapshotsTab{m_context}, tr("Snapshots"));
 }
 
 void SandboxDetail::setSandbox(const QString& id)
@@ -126,6 +131,7 @@ void SandboxDetail::refreshState(Sandbox sandbox)
     m_primary->setVisible(!sandbox.isolated);
     m_more->setEnabled(up);
     m_isolate->setEnabled(!sandbox.isolated && (state == State::Running || state == State::Paused));
+    m_keep->setVisible(m_isolate->isEnabled() && !sandbox.keep);
 }
 
 void SandboxDetail::runPrimaryAction()

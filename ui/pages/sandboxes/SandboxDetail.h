@@ -49,6 +49,7 @@ private:
     QPushButton* m_primary;
     QPushButton* m_stop;
     QPushButton* m_more;
+    QAction* m_keep = nullptr;
     QAction* m_isolate = nullptr;
     Notice* m_notice;
     QTabWidget* m_tabs;

@@ -38,22 +38,32 @@ void SummaryTab::switched()
     m_weakness->say(isolation.tone == Token::Warning ? isolation.explanation : QString{},
                     Token::Warning);
     // A kept sandbox outlives its command, and then there is nothing to attach to.
-    const QString line = shown->exitStatus ? "cordon exec " + shown->name + " -- bash"
+    const QString line = shown->exitStatus || shown->json["idle"].toBool() ? "cordon exec " + shown->name + " -- bash"
                                            : "cordon attach " + shown->name;
     if (line != m_attachLine->text())
         m_attachLine->setText(line);
     m_attach->setVisible(!shown->isolated && (runs() || shown->state == Sandbox::State::Paused));
     const QLocale locale;
     const QJsonValue isolated = shown->json["isolated"];
+    const QJsonValue processes = shown->json["processes"];
+    const QJsonValue disk = shown->json["disk_bytes"];
+    const QDateTime expiry = timeOf(shown->json["expires_at"]);
     m_facts->set({
         {tr("Why it is isolated"), sentence(isolated["reason"].toString())},
         {tr("Its disk is in"), textOf(isolated["folder"]), Type::Code},
         {tr("Folder"), shown->workspace, Type::Code},
         {tr("Agent"), shown->agent},
         {tr("Command"), shortened(shown->command, 1000), Type::Code},
+        {tr("Kind"), Wording::tier(shown->json["tier"].toString())},
+        {tr("Image"), textOf(shown->json["image"]), Type::Code},
+        {tr("Host"), textOf(shown->json["host"]), Type::Code},
         {tr("Memory"), locale.formattedDataSize(shown->memoryBytes, 1)},
         {tr("Processors"), locale.toString(shown->cpus)},
+        {tr("Processes"), processes.isDouble() ? tr("At most %1").arg(locale.toString(processes.toInt())) : ""},
+        {tr("Disk"), disk.isNull() ? tr("Not limited in a container")
+                     : disk.isDouble() ? locale.formattedDataSize(disk.toInteger(), 1) : ""},
         {tr("Created"), Wording::moment(shown->createdAt)},
+        {tr("Time limit"), expiry.isValid() ? Wording::moment(expiry) : ""},
         {tr("Violations"), locale.toString(shown->violations)},
         {tr("When it ends"), shown->keep ? tr("It is kept.") : tr("It is deleted.")},
         {tr("Why it stopped"), shown->endReason},

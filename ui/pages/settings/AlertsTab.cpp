@@ -25,7 +25,7 @@ QJsonValue typedValue(const QLineEdit* line)
 
 } // namespace
 
-AlertsTab::AlertsTab(AuditFile& file)
+AlertsTab::AlertsTab(SettingsFile& file)
     : m_file{file}, m_table{new Table{"alertRules",
                                       tr("Alerts"),
                                       {{tr("Alert"), Table::Column::Wide},
@@ -70,8 +70,8 @@ AlertsTab::AlertsTab(AuditFile& file)
                   tr("At most %1").arg(Wording::duration(limits["approval_wait"]))}});
         }};
     for (LiveCall* call : {rules, levels})
-        connect(&file, &AuditFile::changed, call, &LiveCall::restart);
-    connect(&file, &AuditFile::changed, this, &AlertsTab::refresh);
+        connect(&file, &SettingsFile::changed, call, &LiveCall::restart);
+    connect(&file, &SettingsFile::changed, this, &AlertsTab::refresh);
     connect(m_table, &Table::chosen, this, &AlertsTab::editAlert);
     refresh();
 }
@@ -125,7 +125,7 @@ void AlertsTab::editAlert(const QJsonObject& rule)
         QJsonArray edits;
         const auto note = [&](const QString& key, const QJsonValue& value, bool always) {
             if (!rule[key].isNull() && (always || value != rule[key]))
-                edits.append(AuditFile::setting("alert", rule["name"].toString(), key, value));
+                edits.append(SettingsFile::setting("alert", rule["name"].toString(), key, value));
         };
         for (const QLineEdit* line : lines) {
             const bool isTime = rule[line->objectName()].isString();
@@ -153,7 +153,7 @@ void AlertsTab::editTargets()
     dialog->ask([=, this] {
         QJsonArray edits;
         for (const QLineEdit* line : lines)
-            edits.append(AuditFile::setting("levels", {}, line->objectName(), typedValue(line)));
+            edits.append(SettingsFile::setting("levels", {}, line->objectName(), typedValue(line)));
         m_file.edit(edits, dialog->finisher());
     });
 }
@@ -167,7 +167,7 @@ void AlertsTab::editEndpoint()
                            "them, with the names of your sandboxes."));
     listen->setText(m_file["metrics"]["listen"].toString());
     dialog->ask([=, this] {
-        m_file.edit({AuditFile::setting("metrics", {}, "listen", listen->text().trimmed())},
+        m_file.edit({SettingsFile::setting("metrics", {}, "listen", listen->text().trimmed())},
                     dialog->finisher());
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/settings/AuditFile.h"
+#include "ui/pages/settings/SettingsFile.h"
 
 #include <QWidget>
 
@@ -13,7 +13,7 @@ class Table;
 class AlertsTab final : public QWidget {
     Q_OBJECT
 public:
-    explicit AlertsTab(AuditFile& file);
+    explicit AlertsTab(SettingsFile& file);
 
 private:
     void take(const Reply& reply);
@@ -22,7 +22,7 @@ private:
     void editTargets();
     void editEndpoint();
 
-    AuditFile& m_file;
+    SettingsFile& m_file;
     Table* m_table;
     Facts* m_targets;
     Facts* m_endpoint;

@@ -24,7 +24,7 @@ Status deliveryOf(const QJsonObject& state)
 
 } // namespace
 
-ForwardingTab::ForwardingTab(AuditFile& file)
+ForwardingTab::ForwardingTab(SettingsFile& file)
     : m_file{file}, m_table{new Table{"collectors",
                                       tr("Collectors"),
                                       {{tr("Name")},
@@ -63,7 +63,7 @@ ForwardingTab::ForwardingTab(AuditFile& file)
                          refresh();
                      }};
     call->refreshEvery(std::chrono::seconds{2});
-    connect(&file, &AuditFile::changed, this, &ForwardingTab::refresh);
+    connect(&file, &SettingsFile::changed, this, &ForwardingTab::refresh);
     connect(m_table, &Table::chosen, this, &ForwardingTab::editCollector);
 }
 
@@ -136,7 +136,7 @@ void ForwardingTab::editCollector(const QJsonObject& collector)
                  {"format", kind == "otlp" ? "" : chosenIn(format)},
                  {"start", chosenIn(start)}}) {
             if (value != collector[key].toString())
-                edits.append(AuditFile::setting("forward", named, key, value));
+                edits.append(SettingsFile::setting("forward", named, key, value));
         }
         m_file.edit(edits, dialog->finisher());
     });
@@ -149,7 +149,7 @@ void ForwardingTab::remove()
         window(), tr("Stop sending to %1?").arg(inert(name)),
         tr("If you add it again under this name, it gets what it missed."), tr("Remove"));
     dialog->ask([this, dialog, name] {
-        m_file.edit({AuditFile::setting("forward", name, {}, {})}, dialog->finisher());
+        m_file.edit({SettingsFile::setting("forward", name, {}, {})}, dialog->finisher());
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/settings/AuditFile.h"
+#include "ui/pages/settings/SettingsFile.h"
 
 #include <QWidget>
 
@@ -12,7 +12,7 @@ class Table;
 class ForwardingTab final : public QWidget {
     Q_OBJECT
 public:
-    explicit ForwardingTab(AuditFile& file);
+    explicit ForwardingTab(SettingsFile& file);
 
 private:
     void refresh();
@@ -20,7 +20,7 @@ private:
     void editCollector(const QJsonObject& collector);
     void remove();
 
-    AuditFile& m_file;
+    SettingsFile& m_file;
     QList<QJsonObject> m_states;
     Table* m_table;
 };

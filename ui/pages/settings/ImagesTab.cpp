@@ -1,6 +1,6 @@
 #include "ui/pages/settings/ImagesTab.h"
 
-#include "ui/pages/settings/ImagePanel.h"
+#include "ui/pages/settings/ImageList.h"
 #include "ui/widgets/LiveCall.h"
 #include "ui/widgets/Parts.h"
 #include "ui/widgets/Table.h"
@@ -25,7 +25,7 @@ ImagesTab::ImagesTab(EngineLink& link)
     follow();
     m_agents->growTo(10);
     fill(this,
-         column(24, {column(8, {sectionTitle(tr("Guest image")), new ImagePanel{link}}),
+         column(24, {new ImageList{link},
                      column(8, {sectionTitle(tr("Agents"), {update}), m_task,
                                 m_agents->onCard("package", tr("No agent is known."))}),
                      Stretch{}}),

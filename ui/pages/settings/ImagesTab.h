@@ -10,7 +10,7 @@ class LiveCall;
 class Table;
 class TaskView;
 
-/// The guest image, and the agents that are installed for sandboxes.
+/// The images, and the agents that are installed for sandboxes.
 class ImagesTab final : public QWidget {
     Q_OBJECT
 public:

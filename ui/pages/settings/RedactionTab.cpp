@@ -8,7 +8,7 @@
 
 namespace cordon::ui {
 
-RedactionTab::RedactionTab(AuditFile& file)
+RedactionTab::RedactionTab(SettingsFile& file)
     : m_file{file},
       m_personal{checkBox("personal", tr("Also mail addresses, and card, bank and phone numbers"))},
       m_table{new Table{"patterns",
@@ -30,7 +30,7 @@ RedactionTab::RedactionTab(AuditFile& file)
             confirmation(window(), tr("Remove %1?").arg(inert(name)),
                          tr("What it matches will be stored from now on."), tr("Remove"));
         dialog->ask([this, dialog, name] {
-            m_file.edit({AuditFile::setting("redact.pattern", name, {}, {})}, dialog->finisher());
+            m_file.edit({SettingsFile::setting("redact.pattern", name, {}, {})}, dialog->finisher());
         });
     });
     m_table->enableWhileSelected(change);
@@ -45,10 +45,10 @@ RedactionTab::RedactionTab(AuditFile& file)
                      row(8, {add, Stretch{}, change, drop}), Stretch{}}),
          0);
     connect(m_personal, &QCheckBox::clicked, this, [this, done](bool on) {
-        m_file.edit({AuditFile::setting("redact", {}, "personal", on)}, done);
+        m_file.edit({SettingsFile::setting("redact", {}, "personal", on)}, done);
     });
     connect(m_table, &Table::chosen, this, &RedactionTab::editPattern);
-    connect(&file, &AuditFile::changed, this, &RedactionTab::refresh);
+    connect(&file, &SettingsFile::changed, this, &RedactionTab::refresh);
     refresh();
 }
 
@@ -85,7 +85,7 @@ void RedactionTab::editPattern(const QJsonObject& pattern)
         else if (regex->text().isEmpty())
             dialog->refuse(tr("Type the pattern."), regex);
         else
-            m_file.edit({AuditFile::setting("redact.pattern", named, "regex", regex->text())},
+            m_file.edit({SettingsFile::setting("redact.pattern", named, "regex", regex->text())},
                         dialog->finisher());
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/settings/AuditFile.h"
+#include "ui/pages/settings/SettingsFile.h"
 
 #include <QWidget>
 
@@ -14,14 +14,14 @@ class Table;
 class RedactionTab final : public QWidget {
     Q_OBJECT
 public:
-    explicit RedactionTab(AuditFile& file);
+    explicit RedactionTab(SettingsFile& file);
 
 private:
     void refresh();
     /// Empty for a new one.
     void editPattern(const QJsonObject& pattern);
 
-    AuditFile& m_file;
+    SettingsFile& m_file;
     QCheckBox* m_personal;
     Table* m_table;
 };

@@ -8,7 +8,7 @@
 
 namespace cordon::ui {
 
-RetentionTab::RetentionTab(AuditFile& file)
+RetentionTab::RetentionTab(SettingsFile& file)
     : m_file{file}, m_periods{new Facts{Qt::Horizontal}},
       m_task{new TaskView{"retentionOutcome", file.link()}}
 {
@@ -36,7 +36,7 @@ RetentionTab::RetentionTab(AuditFile& file)
                                                             : tr("With a key in a private file")},
                           {tr("Signed by"), textOf(state["signer"]), Type::Code}});
                  }};
-    connect(&file, &AuditFile::changed, this, &RetentionTab::refresh);
+    connect(&file, &SettingsFile::changed, this, &RetentionTab::refresh);
     refresh();
 }
 
@@ -67,7 +67,7 @@ void RetentionTab::editPeriods()
         QJsonArray edits;
         for (const QLineEdit* line : lines) {
             if (line->text().trimmed() != before[line->objectName()].toString())
-                edits.append(AuditFile::setting("retention", {}, line->objectName(),
+                edits.append(SettingsFile::setting("retention", {}, line->objectName(),
                                                 line->text().trimmed()));
         }
         m_file.edit(edits, dialog->finisher());

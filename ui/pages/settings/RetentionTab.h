@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pages/settings/AuditFile.h"
+#include "ui/pages/settings/SettingsFile.h"
 
 #include <QWidget>
 
@@ -13,7 +13,7 @@ class TaskView;
 class RetentionTab final : public QWidget {
     Q_OBJECT
 public:
-    explicit RetentionTab(AuditFile& file);
+    explicit RetentionTab(SettingsFile& file);
 
 private:
     void refresh();
@@ -23,7 +23,7 @@ private:
     /// `counted` is the result of a dry run with `filter`.
     void confirmErasure(QJsonObject filter, const QJsonObject& counted);
 
-    AuditFile& m_file;
+    SettingsFile& m_file;
     Facts* m_periods;
     TaskView* m_task;
 };

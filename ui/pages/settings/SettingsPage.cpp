@@ -1,9 +1,11 @@
 #include "ui/pages/settings/SettingsPage.h"
 
 #include "ui/pages/settings/AlertsTab.h"
+#include "ui/pages/settings/DiskTab.h"
 #include "ui/pages/settings/ForwardingTab.h"
 #include "ui/pages/settings/GeneralTab.h"
 #include "ui/pages/settings/ImagesTab.h"
+#include "ui/pages/settings/MachinesTab.h"
 #include "ui/pages/settings/RedactionTab.h"
 #include "ui/pages/settings/RetentionTab.h"
 #include "ui/pages/settings/SecretsTab.h"
@@ -14,7 +16,7 @@ namespace cordon::ui {
 
 SettingsPage::SettingsPage(Context& context)
 {
-    auto* file = new AuditFile{this, context.link()};
+    auto* file = new SettingsFile{this, context.link(), "settings"};
     auto* problem = new Notice{"settingsProblem"};
     QPushButton* asText = pressing(button("editSettings", tr("Edit audit.toml…"), "quiet"), this,
                                    [this, file] { file->editAsText(this); });
@@ -33,6 +35,8 @@ SettingsPage::SettingsPage(Context& context)
     add(new GeneralTab{context}, tr("General"));
     add(new SecretsTab{context}, tr("Secrets"));
     add(new ImagesTab{context.link()}, tr("Images"));
+    add(new MachinesTab{context.link()}, tr("Machines"));
+    add(new DiskTab{context.link()}, tr("Disk"));
     add(new ForwardingTab{*file}, tr("Forwarding"));
     add(new RetentionTab{*file}, tr("Retention"));
     add(new RedactionTab{*file}, tr("Redaction"));
@@ -48,7 +52,7 @@ SettingsPage::SettingsPage(Context& context)
     QSizePolicy steady = asText->sizePolicy();
     steady.setRetainSizeWhenHidden(true);
     asText->setSizePolicy(steady);
-    connect(file, &AuditFile::changed, this, follow);
+    connect(file, &SettingsFile::changed, this, follow);
     connect(tabs, &QTabWidget::currentChanged, this, follow);
     connect(&context.go, &Navigator::toSettings, this, [&context, tabs](SettingsTab tab) {
         tabs->setCurrentIndex(static_cast<int>(tab));

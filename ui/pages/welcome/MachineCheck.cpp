@@ -35,8 +35,9 @@ void MachineCheck::take(const Reply& reply)
     if (!reply.ok())
         lines.append({reply.error, "warning", Token::Danger});
     for (const QJsonObject& check : objectsOf(reply.result["checks"])) {
-        // The image is the next step.
-        if (check["name"] == "image")
+        // The image is the next step. What has no title here is a remark unless it is wrong.
+        if (check["name"] == "image"
+            || (check["status"] == "ok" && !titles.contains(check["name"].toString())))
             continue;
         const QString title = titles.value(check["name"].toString(), textOf(check["name"]));
         const bool failed = check["status"] == "failed";

@@ -1,6 +1,6 @@
 #include "ui/pages/welcome/WelcomePage.h"
 
-#include "ui/pages/settings/ImagePanel.h"
+#include "ui/pages/welcome/ImagePanel.h"
 #include "ui/pages/welcome/KeyEntry.h"
 #include "ui/pages/welcome/MachineCheck.h"
 #include "ui/widgets/Parts.h"

@@ -10,12 +10,13 @@ namespace cordon::ui {
 
 class LiveCall;
 
-/// The engine's audit.toml, which several tabs edit.
-class AuditFile final : public QObject {
+/// A settings file of the engine's, which tabs edit.
+class SettingsFile final : public QObject {
     Q_OBJECT
 public:
-    /// It is kept fresh while `owner` can be seen.
-    AuditFile(QWidget* owner, EngineLink& link);
+    /// It is kept fresh while `owner` can be seen. `family` begins the names of its methods:
+    /// "settings" for audit.toml, "machines" for engine.toml.
+    SettingsFile(QWidget* owner, EngineLink& link, const QString& family);
 
     [[nodiscard]] EngineLink& link() const { return m_link; }
     /// What the file has under a top-level key.
@@ -38,6 +39,7 @@ private:
     void take(const QJsonObject& file);
 
     EngineLink& m_link;
+    QString m_family;
     QJsonObject m_file;
     LiveCall* m_call;
 };

@@ -1,4 +1,4 @@
-#include "ui/pages/settings/ImagePanel.h"
+#include "ui/pages/welcome/ImagePanel.h"
 
 #include "ui/widgets/LiveCall.h"
 #include "ui/widgets/Parts.h"

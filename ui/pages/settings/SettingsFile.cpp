@@ -1,13 +1,13 @@
-#include "ui/pages/settings/AuditFile.h"
+#include "ui/pages/settings/SettingsFile.h"
 
 #include "ui/widgets/FormDialog.h"
 #include "ui/widgets/LiveCall.h"
 
 namespace cordon::ui {
 
-AuditFile::AuditFile(QWidget* owner, EngineLink& link)
-    : QObject{owner}, m_link{link},
-      m_call{new LiveCall{owner, link, "settings.get", [this](const Reply& reply) {
+SettingsFile::SettingsFile(QWidget* owner, EngineLink& link, const QString& family)
+    : QObject{owner}, m_link{link}, m_family{family},
+      m_call{new LiveCall{owner, link, family + ".get", [this](const Reply& reply) {
                               take(reply.ok() ? reply.result
                                               : QJsonObject{{"problem", reply.error}});
                           }}}
@@ -15,23 +15,23 @@ AuditFile::AuditFile(QWidget* owner, EngineLink& link)
     m_call->refreshEvery(std::chrono::seconds{5});
 }
 
-QString AuditFile::problem() const
+QString SettingsFile::problem() const
 {
     return textOf(m_file["problem"]);
 }
 
-void AuditFile::take(const QJsonObject& file)
+void SettingsFile::take(const QJsonObject& file)
 {
     if (std::exchange(m_file, file) != file)
         emit changed();
 }
 
-void AuditFile::edit(const QJsonArray& edits, const EngineLink::Done& done)
+void SettingsFile::edit(const QJsonArray& edits, const EngineLink::Done& done)
 {
     send({{"edits", edits}, {"digest", m_file.value("digest")}}, done);
 }
 
-void AuditFile::editAsText(QWidget* parent)
+void SettingsFile::editAsText(QWidget* parent)
 {
     editText(
         parent, m_file, 0,
@@ -40,9 +40,9 @@ void AuditFile::editAsText(QWidget* parent)
         });
 }
 
-void AuditFile::send(const QJsonObject& params, const EngineLink::Done& done)
+void SettingsFile::send(const QJsonObject& params, const EngineLink::Done& done)
 {
-    m_link.call("settings.edit", params, this, [this, done](const Reply& reply) {
+    m_link.call(m_family + ".edit", params, this, [this, done](const Reply& reply) {
         if (reply.ok())
             take(reply.result);
         m_call->restart();
@@ -50,7 +50,7 @@ void AuditFile::send(const QJsonObject& params, const EngineLink::Done& done)
     });
 }
 
-QJsonObject AuditFile::setting(const QString& table, const QString& name, const QString& key,
+QJsonObject SettingsFile::setting(const QString& table, const QString& name, const QString& key,
                                const QJsonValue& value)
 {
     if (value.isNull() || value == "")
