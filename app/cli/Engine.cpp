@@ -36,7 +36,8 @@ int countIn(const Arguments& arguments, const std::string& option)
     int count = 0;
     const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
     if (failure != std::errc{} || end != typed.data() + typed.size())
-        throw Error{ErrorCode::InvalidInput, option + " takes a whole number, not \"" + typed + '"'};
+        throw Error{ErrorCode::InvalidInput,
+                    option + " takes a whole number, not \"" + typed + '"'};
     return count;
 }
 

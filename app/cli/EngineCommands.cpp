@@ -125,7 +125,11 @@ void addEngineCommands(Commands& commands)
     commands.push_back(
         {"engine status", "Say whether the engine runs (status 3 if not)", {jsonFlag}, status});
     commands.push_back(
-        {"doctor", "Check KVM, libvirt, the image and confinement", {{"--bench", Parameter::Kind::Flag, "Measure this computer's start times instead"}, jsonFlag}, doctor});
+        {"doctor",
+         "Check KVM, libvirt, the image and confinement",
+         {{"--bench", Parameter::Kind::Flag, "Measure this computer's start times instead"},
+          jsonFlag},
+         doctor});
 }
 
 } // namespace cordon::cli

@@ -20,7 +20,8 @@ int addHost(const Arguments& arguments)
     const Json host = connectToEngine().call("host.add", params);
     const std::string name = host.at("name");
     return report(arguments, host,
-                  "added " + name + (host.at("isolation_level") == "emulated" ? ", without KVM" : "")
+                  "added " + name
+                      + (host.at("isolation_level") == "emulated" ? ", without KVM" : "")
                       + "; sandboxes go there when this computer is full, or with `cordon run "
                         "--host "
                       + name + "`\n  Whoever controls it can read and change what they see");
@@ -34,7 +35,8 @@ int listHosts(const Arguments& arguments)
                      const bool away = host.at("problem").is_string();
                      if (away)
                          say(textOf(host, "name") + ": " + textOf(host, "problem"));
-                     return {host.at("name"), away ? "unreachable" : textOf(host, "isolation_level"),
+                     return {host.at("name"),
+                             away ? "unreachable" : textOf(host, "isolation_level"),
                              textOf(host, "running") + " of " + textOf(host, "capacity"),
                              sizeText(host.at("free_memory_bytes")), textOf(host, "uri")};
                  });
@@ -46,9 +48,10 @@ int removeHost(const Arguments& arguments)
     const Json host = connectToEngine().call("host.remove", {{"host", arguments.value("NAME")}});
     return report(arguments, host,
                   "removed " + textOf(host, "name")
-                      + (host.at("left").is_string() ? "; its folder " + textOf(host, "left")
-                                                           + " could not be removed, and stays there"
-                                                     : ", and Cordon's files on it"));
+                      + (host.at("left").is_string()
+                             ? "; its folder " + textOf(host, "left")
+                                   + " could not be removed, and stays there"
+                             : ", and Cordon's files on it"));
 }
 
 int showPool(const Arguments& arguments)

@@ -11,10 +11,11 @@ using Kind = Parameter::Kind;
 int buildImage(const Arguments& arguments)
 {
     const std::string name = asciiLower(arguments.value("NAME", "default"));
-    const Json image =
-        connectToEngine().call("image.build", {{"force", arguments.has("--force")}, {"name", name}});
+    const Json image = connectToEngine().call(
+        "image.build", {{"force", arguments.has("--force")}, {"name", name}});
     const std::string which = name == "default" ? "the guest image" : "the " + name + " image";
-    const std::string facts = "Linux " + textOf(image, "kernel") + ", " + sizeText(image.at("bytes"));
+    const std::string facts =
+        "Linux " + textOf(image, "kernel") + ", " + sizeText(image.at("bytes"));
     return report(arguments, image,
                   image.at("rebuilt").get<bool>()
                       ? which + " is ready (" + facts + ")"

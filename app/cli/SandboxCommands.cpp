@@ -59,7 +59,8 @@ Command step(const std::string& name, const std::string& method, const std::stri
                 if (arguments.has("--json"))
                     printJson(sandbox);
                 else
-                    say(textOf(sandbox, "name") + " is " + (method == "sandbox.keep" ? "kept" : stateOf(sandbox)));
+                    say(textOf(sandbox, "name") + " is "
+                        + (method == "sandbox.keep" ? "kept" : stateOf(sandbox)));
                 return 0;
             }};
 }

@@ -29,7 +29,8 @@ try {
           addPortCommand,     addSecretCommands,  addApprovalCommands, addChangeCommands,
           addAuditCommands,   addVerifyCommand,   addExportCommand,    addReceiptCommand,
           addPrivacyCommands, addUsageCommand,    addMonitorCommands,  addPolicyCommands,
-          addReplayCommand,   addAgentCommands, addImageCommands, addDiskCommands, addHostCommands,   addEngineCommands,   addDemoCommand})
+          addReplayCommand,   addAgentCommands,   addImageCommands,    addDiskCommands,
+          addHostCommands,    addEngineCommands,  addDemoCommand})
         add(commands);
     const int status = dispatch(commands, words);
     if (!std::cout.flush()) {

@@ -93,7 +93,8 @@ Finding checkHost(const Fleet::Survey& survey)
 {
     const std::string& name = survey.host->entry.name;
     if (!survey.problem.empty())
-        return {"warning", name + ": " + survey.problem, "mend it, or run `cordon host rm " + name + '`'};
+        return {"warning", name + ": " + survey.problem,
+                "mend it, or run `cordon host rm " + name + '`'};
     if (survey.facts.emulatedKilohertz)
         return {"warning", name + ": " + survey.facts.versions + ", without KVM"};
     return {"ok", name + ": " + survey.facts.versions};
@@ -136,11 +137,13 @@ Json runChecks(const Paths& paths, LocalHost& host, const Known& known)
          "open /dev/fuse and /dev/net/tun"});
     run("limits", describeLimits, {});
     run("back end", [&] { return checkCloudHypervisor(host, known.backend == "cloud-hypervisor"); },
-        {"failed", "", "install it with libvirt's ch driver, or take `backend` out of engine.toml"});
+        {"failed", "",
+         "install it with libvirt's ch driver, or take `backend` out of engine.toml"});
     for (const Fleet::Survey& survey : known.hosts)
         run("host", [&] { return checkHost(survey); }, {});
     if (!known.settingsProblem.empty())
-        run("settings", [&] { return Finding{"failed", known.settingsProblem, "correct the file"}; }, {});
+        run("settings",
+            [&] { return Finding{"failed", known.settingsProblem, "correct the file"}; }, {});
     run("audit", [&] { return checkLog(known.logProblem); }, {});
     return {{"checks", checks}};
 }

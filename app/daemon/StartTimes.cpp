@@ -90,10 +90,11 @@ private:
     {
         std::ranges::sort(times);
         const auto rank = [&times](std::size_t percent) {
-            return times.empty() ? Json{}
-                                 : Json(std::lround(times[(times.size() * percent + 99) / 100 - 1]));
+            return times.empty()
+                       ? Json{}
+                       : Json(std::lround(times[(times.size() * percent + 99) / 100 - 1]));
         };
-        return {{"name", name},         {"title", title},     {"runs", times.size()},
+        return {{"name", name},          {"title", title},     {"runs", times.size()},
                 {"median_ms", rank(50)}, {"p95_ms", rank(95)}, {"problem", orNull(problem)}};
     }
 

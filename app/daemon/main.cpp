@@ -182,7 +182,9 @@ private:
         addAgentMethods(m_api, jobs, m_paths);
         addImageMethods(m_api, jobs, m_worker, m_paths);
         m_api.add("engine.bench", Role::Operator, [jobs, paths = m_paths](const Call& call) {
-            jobs.run(call, {.source = Source::User, .action = "engine.bench", .resourceType = "engine"}, nullptr,
+            jobs.run(call,
+                     {.source = Source::User, .action = "engine.bench", .resourceType = "engine"},
+                     nullptr,
                      [paths, rounds = call.params().value("rounds", 5)](const Progress& progress) {
                          return measureStartTimes(paths, rounds, progress);
                      });
@@ -242,16 +244,8 @@ private:
     Stamper m_stamper{m_loop, m_worker, m_audit, m_settings, m_auditStatus};
     Approvals m_approvals{m_loop, m_audit, m_paths};
     Egress m_egress{m_loop, m_audit, m_approvals, m_rules, m_paths, internetWith(m_secrets)};
-    Sandboxes m_sandboxes{{m_loop,
-                           m_starter,
-                           m_worker,
-                           m_paths,
-                           m_audit,
-                           m_approvals,
-                           m_egress,
-                           m_rules,
-                           m_secrets,
-                           m_fleet},
+    Sandboxes m_sandboxes{{m_loop, m_starter, m_worker, m_paths, m_audit, m_approvals, m_egress,
+                           m_rules, m_secrets, m_fleet},
                           m_api};
     Recipes m_recipes{m_sandboxes};
     Retention m_retention{m_loop, m_auditApi, m_settings, m_auditStatus,

@@ -69,7 +69,8 @@ std::string imageNameIn(const Call& call, const std::string& otherwise)
 
 Event imageEvent(const char* action, const std::string& name)
 {
-    return {.source = Source::User, .action = action, .resourceType = "image", .resourceName = name};
+    return {
+        .source = Source::User, .action = action, .resourceType = "image", .resourceName = name};
 }
 
 } // namespace
@@ -87,10 +88,9 @@ void addImageMethods(ApiServer& server, const CacheJobs& jobs, Worker& worker, c
         ImportSource source = importSourceOf(trimmed(call.params().at("source").get<std::string>()),
                                              call.params().value("folder", "/"));
         source.name = imageNameIn(call, source.name);
-        jobs.run(call, imageEvent("image.import", source.name), "rebuilt",
-                 [=](const Progress& progress) {
-                     return toJson(importImage(paths, source, progress));
-                 });
+        jobs.run(
+            call, imageEvent("image.import", source.name), "rebuilt",
+            [=](const Progress& progress) { return toJson(importImage(paths, source, progress)); });
     });
     server.add("image.remove", Role::Operator, [jobs, paths](const Call& call) {
         const std::string name = imageNameIn(call, "");

@@ -24,8 +24,8 @@ std::string digestOfRecipe(const Prepared& prepared, const Image& base)
     for (const std::string& name : recipe.inputs) {
         const Path file = Path{prepared.plan.folder} / name;
         if (!is_regular_file(file)) {
-            throw Error{ErrorCode::Policy,
-                        "image.inputs names " + printable(name) + ", but the workspace has no such file"};
+            throw Error{ErrorCode::Policy, "image.inputs names " + printable(name)
+                                               + ", but the workspace has no such file"};
         }
         inputs[name] = toHex(sha256(readFile(file, maxInputBytes)));
     }
@@ -36,12 +36,13 @@ std::string digestOfRecipe(const Prepared& prepared, const Image& base)
 /// For sandbox.create. Of the start that needs the image, only what shapes its policy carries over.
 Json builderParams(const std::string& request, const Policy::Recipe& recipe, const Image& base)
 {
-    Json params{{"name", "recipe-" + randomHex(3)},
-                {"image", base.name},
-                {"host", localHostName},
-                {"keep", true},
-                {"runs_recipe", true},
-                {"command", {"sh", "-c", resource(recipeScript), "sh", join(recipe.packages, " ")}}};
+    Json params{
+        {"name", "recipe-" + randomHex(3)},
+        {"image", base.name},
+        {"host", localHostName},
+        {"keep", true},
+        {"runs_recipe", true},
+        {"command", {"sh", "-c", resource(recipeScript), "sh", join(recipe.packages, " ")}}};
     std::ranges::copy(recipe.setup, std::back_inserter(params["command"]));
     const Json asked = parseJson(request);
     for (const char* key :
@@ -179,17 +180,18 @@ void Recipes::store(const std::string& digest)
     job.session.reset();
     SandboxServices& services = m_sandboxes.services();
     const Path disk = SandboxPlaces{services.paths, job.sandboxId}.folder / diskFileName;
-    const Worker::Done stored = m_lifetime.guard([this, digest, &job, &services](const Error* failure) {
-        if (failure == nullptr) {
-            services.audit.append({.action = "image.build",
-                                   .resourceType = "image",
-                                   .resourceName = recipeImageName(digest),
-                                   .inputParams = dumpJson({{"base", job.base.name},
-                                                            {"recipe", digest},
-                                                            {"sandbox_id", job.sandboxId}})});
-        }
-        finish(digest, failure);
-    });
+    const Worker::Done stored =
+        m_lifetime.guard([this, digest, &job, &services](const Error* failure) {
+            if (failure == nullptr) {
+                services.audit.append({.action = "image.build",
+                                       .resourceType = "image",
+                                       .resourceName = recipeImageName(digest),
+                                       .inputParams = dumpJson({{"base", job.base.name},
+                                                                {"recipe", digest},
+                                                                {"sandbox_id", job.sandboxId}})});
+            }
+            finish(digest, failure);
+        });
     Sandbox* sandbox = m_sandboxes.withId(job.sandboxId);
     if (sandbox == nullptr || sandbox->record().isolation) {
         const Error gone{ErrorCode::Unavailable, "the project's recipe was stopped"};

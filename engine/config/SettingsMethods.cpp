@@ -25,7 +25,8 @@ Json describeSettings(const Settings& settings, const UserFile& file)
 
 } // namespace
 
-void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log, const std::string& family)
+void addSettingsMethods(ApiServer& api, Settings& settings, AuditLog& log,
+                        const std::string& family)
 {
     api.add(family + ".get", Role::Operator, [&settings](const Call& call) {
         call.reply(describeSettings(settings, UserFile{settings.file()}));

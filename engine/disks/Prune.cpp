@@ -38,7 +38,8 @@ std::vector<Image> staleRecipes(const Paths& paths)
 {
     std::vector<Build> builds;
     for (const std::string& name : imageNames(paths)) {
-        if (auto build = imageShelf(paths, name).currentIfSound(); build && build->facts.contains("base"))
+        if (auto build = imageShelf(paths, name).currentIfSound();
+            build && build->facts.contains("base"))
             builds.push_back(std::move(*build));
     }
     std::ranges::sort(builds, std::greater{}, &Build::builtAt);
@@ -130,23 +131,23 @@ std::vector<const SandboxRecord*> stoppedIn(const Sandboxes& sandboxes)
 void clearAndReply(const Call& call, SandboxServices& services, const Json& result)
 {
     const auto left = std::make_shared<std::set<std::string>>();
-    services.starter.run(
-        [paths = services.paths, left] { *left = clearCache(paths); },
-        [call, &services, result, left](const Error* failure) {
-            if (failure != nullptr)
-                return call.fail(*failure);
-            // One that is away keeps its uploads until the next time.
-            for (Host* host : services.fleet.hosts().all())
-                host->worker.run([host, left] { host->remote.keepOnly(*left); }, [](const Error*) {});
-            if (result.at("freed_bytes") == 0)
-                return call.reply(result);
-            services.audit.append({.source = Source::User,
-                                   .action = "disk.prune",
-                                   .resourceType = "engine",
-                                   .resourceName = "disk",
-                                   .inputParams = dumpJson(result)});
-            services.audit.whenSettled([call, result] { call.reply(result); });
-        });
+    services.starter.run([paths = services.paths, left] { *left = clearCache(paths); },
+                         [call, &services, result, left](const Error* failure) {
+                             if (failure != nullptr)
+                                 return call.fail(*failure);
+                             // One that is away keeps its uploads until the next time.
+                             for (Host* host : services.fleet.hosts().all())
+                                 host->worker.run([host, left] { host->remote.keepOnly(*left); },
+                                                  [](const Error*) {});
+                             if (result.at("freed_bytes") == 0)
+                                 return call.reply(result);
+                             services.audit.append({.source = Source::User,
+                                                    .action = "disk.prune",
+                                                    .resourceType = "engine",
+                                                    .resourceName = "disk",
+                                                    .inputParams = dumpJson(result)});
+                             services.audit.whenSettled([call, result] { call.reply(result); });
+                         });
 }
 
 void prune(const Call& call, Sandboxes& sandboxes)

@@ -35,7 +35,8 @@ public:
         sandbox().keep();
         copyWhileStill(
             [this](Runtime& runtime, const GuestRef& guest) {
-                m_result = describeSnapshot(takeSnapshot(m_places, runtime, guest, m_snapshot.name));
+                m_result =
+                    describeSnapshot(takeSnapshot(m_places, runtime, guest, m_snapshot.name));
             },
             [this, wasKept] {
                 m_result["now_kept"] = !wasKept;
@@ -48,8 +49,9 @@ public:
         refuseIsolated();
         m_snapshot = findSnapshot(m_places, m_call.params().value("name", ""));
         sandbox().stop(Source::User, "the user restored a snapshot", false, step([this] {
-                           work(false, [this] { restoreSnapshot(m_snapshot, m_places); },
-                                [this] { startAfterRestoring(); });
+                           work(
+                               false, [this] { restoreSnapshot(m_snapshot, m_places); },
+                               [this] { startAfterRestoring(); });
                        }));
     }
 
@@ -69,7 +71,8 @@ public:
     {
         m_call.replyFrom(services().worker, [places = m_places] {
             Json all = Json::array();
-            std::ranges::transform(listSnapshots(places), std::back_inserter(all), describeSnapshot);
+            std::ranges::transform(listSnapshots(places), std::back_inserter(all),
+                                   describeSnapshot);
             return Json{{"snapshots", all}};
         });
     }
@@ -99,9 +102,11 @@ public:
                                        step([this] { startFork(); }));
                 return;
             }
-            copyWhileStill([own](Runtime& runtime, const GuestRef& guest) {
-                copyOwnThings(runtime, guest, own.folder);
-            }, [this] { startFork(); });
+            copyWhileStill(
+                [own](Runtime& runtime, const GuestRef& guest) {
+                    copyOwnThings(runtime, guest, own.folder);
+                },
+                [this] { startFork(); });
         });
     }
 
@@ -146,7 +151,8 @@ private:
     void work(bool mayBePaused, Callback job, Callback then)
     {
         m_hold = sandbox().holdStill(mayBePaused);
-        services().fleet.workerOf(m_record.placement, services().starter)
+        services()
+            .fleet.workerOf(m_record.placement, services().starter)
             .run(std::move(job), step([this, then = std::move(then)] {
                      m_hold.reset();
                      then();
@@ -158,11 +164,12 @@ private:
                         const Callback& then)
     {
         const Callback copyNow = [=, this] {
-            work(true,
-                 [copy, &runtime = sandbox().runtime(), guest = sandbox().guest()] {
-                     copy(runtime, guest);
-                 },
-                 [this, then] { resume(step(then)); });
+            work(
+                true,
+                [copy, &runtime = sandbox().runtime(), guest = sandbox().guest()] {
+                    copy(runtime, guest);
+                },
+                [this, then] { resume(step(then)); });
         };
         if (m_record.state != SandboxState::Running) {
             copyNow();

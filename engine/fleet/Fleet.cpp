@@ -25,8 +25,8 @@ void refuseForRoom(const std::vector<std::string>& refusals, const Fleet::Admitt
 } // namespace
 
 Fleet::Fleet(Loop& loop, const Paths& paths, Settings& settings)
-    : m_backend{Placement{}.backend}, m_local{paths},
-      m_machineStarts{loop, bootsAtOnce()}, m_containerStarts{loop, 4 * bootsAtOnce()},
+    : m_backend{Placement{}.backend}, m_local{paths}, m_machineStarts{loop, bootsAtOnce()},
+      m_containerStarts{loop, 4 * bootsAtOnce()},
       m_pool{loop,
              m_microVms,
              paths,
@@ -51,8 +51,8 @@ std::string Fleet::lackOfRoom(const std::string& host, unsigned capacity,
     if (runningOn(host) >= capacity)
         return name + " runs " + std::to_string(runningOn(host)) + ", which is its limit";
     if (freeBytes < m_capacity.freeBytes) {
-        return name + " has " + std::to_string(freeBytes >> 20) + "MiB of memory free, and a start needs "
-               + formatByteSize(m_capacity.freeBytes);
+        return name + " has " + std::to_string(freeBytes >> 20)
+               + "MiB of memory free, and a start needs " + formatByteSize(m_capacity.freeBytes);
     }
     return {};
 }
@@ -64,10 +64,11 @@ void Fleet::admit(const Request& request, const Progress& progress, const Admitt
         admitElsewhere(request, {}, progress, done);
         return;
     }
-    const std::string lack = lackOfRoom({}, request.isErrand ? UINT_MAX : m_capacity.sandboxes,
-                                        availableMemory());
+    const std::string lack =
+        lackOfRoom({}, request.isErrand ? UINT_MAX : m_capacity.sandboxes, availableMemory());
     if (lack.empty())
-        queue(container ? m_containerStarts : m_machineStarts, {}, !request.isErrand, progress, done);
+        queue(container ? m_containerStarts : m_machineStarts, {}, !request.isErrand, progress,
+              done);
     else if (container || !request.host.empty())
         refuseForRoom({lack}, done);
     else
@@ -153,7 +154,8 @@ void Fleet::survey(const std::vector<Host*>& hosts,
 Fleet::Seat Fleet::seatOn(const std::string& host)
 {
     // A seat's own copies do not count.
-    return std::make_shared<Seat>(m_seats.try_emplace(host, std::make_shared<char>()).first->second);
+    return std::make_shared<Seat>(
+        m_seats.try_emplace(host, std::make_shared<char>()).first->second);
 }
 
 std::size_t Fleet::runningOn(const std::string& host) const

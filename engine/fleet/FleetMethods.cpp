@@ -57,9 +57,9 @@ void addHost(const Call& call, Fleet& fleet, AuditLog& audit)
     const std::int64_t capacity = params.value("capacity", usualCapacity);
     if (capacity < 1 || capacity > 10'000)
         throw Error{ErrorCode::InvalidInput, "a host's capacity must be from 1 to 10000"};
-    Host& host = fleet.hosts().draft({params.value("name", ""),
-                                      trimmed(params.at("uri").get<std::string>()),
-                                      params.value("folder", ""), static_cast<unsigned>(capacity)});
+    Host& host =
+        fleet.hosts().draft({params.value("name", ""), trimmed(params.at("uri").get<std::string>()),
+                             params.value("folder", ""), static_cast<unsigned>(capacity)});
     const auto survey = std::make_shared<Fleet::Survey>(Fleet::Survey{.host = &host});
     host.worker.run(
         [&host, survey] {
@@ -90,9 +90,9 @@ void removeHost(const Call& call, Fleet& fleet, AuditLog& audit, const Sandboxes
     audit.append(hostEvent("host.remove", entry));
     host.worker.run([&host] { host.remote.clear(); },
                     [call, &entry](const Error* failure) {
-                        call.reply({{"name", entry.name},
-                                    {"left", failure != nullptr ? Json(entry.folder.string())
-                                                                : Json{}}});
+                        call.reply(
+                            {{"name", entry.name},
+                             {"left", failure != nullptr ? Json(entry.folder.string()) : Json{}}});
                     });
 }
 

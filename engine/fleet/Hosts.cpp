@@ -17,8 +17,8 @@ constexpr std::size_t maxHosts = 64;
 Hosts::Hosts(Loop& loop, const Paths& paths) : m_loop{loop}, m_file{paths.data / "hosts.json"}
 {
     try {
-        const Json stored = exists(m_file) ? readStoredJson(m_file, hostsFormatVersion).at("hosts")
-                                           : Json::array();
+        const Json stored =
+            exists(m_file) ? readStoredJson(m_file, hostsFormatVersion).at("hosts") : Json::array();
         for (const Json& host : stored) {
             const HostEntry entry{host.at("name"), host.at("uri"),
                                   host.at("folder").get<std::string>(), host.at("capacity")};
@@ -81,8 +81,8 @@ void Hosts::requireNew(const HostEntry& entry) const
     if (m_listed.size() >= maxHosts)
         throw Error{ErrorCode::Conflict, "there can be " + std::to_string(maxHosts) + " hosts"};
     if (find(entry.name) != nullptr) {
-        throw Error{ErrorCode::Conflict, "a host is already named " + entry.name
-                                             + "; choose another name with --name"};
+        throw Error{ErrorCode::Conflict,
+                    "a host is already named " + entry.name + "; choose another name with --name"};
     }
 }
 

@@ -104,7 +104,8 @@ void Pool::tend()
 {
     const bool isIdle = std::chrono::abs(systemNow() - m_lastStart) >= m_settings.idle;
     if (!m_latest.empty())
-        m_latest.resize(isIdle || !m_host.hasMemoryToSpare() ? 0 : m_settings.size, m_latest.front());
+        m_latest.resize(isIdle || !m_host.hasMemoryToSpare() ? 0 : m_settings.size,
+                        m_latest.front());
     if (m_working)
         return;
 

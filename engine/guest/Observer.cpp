@@ -37,7 +37,8 @@ bool wouldFailAnyway(const WriteCall& kind, const Caller& caller, const Path& pa
 } // namespace
 
 Observer::Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-                   std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms, unsigned maxProcesses)
+                   std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms,
+                   unsigned maxProcesses)
     : m_loop{loop}, m_reports{std::move(reports)}, m_network{network},
       m_privateFolders{privateFolders}, m_writableFolders{std::move(writableFolders)},
       m_held{loop, m_reports, std::move(ruledPrograms)}, m_processes{maxProcesses}

@@ -21,7 +21,8 @@ class Observer {
 public:
     /// Writes below `writableFolders` are of no interest. `ruledPrograms` is for HeldCommands.
     Observer(Loop& loop, Channel reports, Network& network, PrivateFolders& privateFolders,
-             std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms, unsigned maxProcesses);
+             std::vector<Path> writableFolders, std::vector<std::string> ruledPrograms,
+             unsigned maxProcesses);
 
     /// Watches the processes under one SyscallFilter, whose descriptor will arrive on `courier`.
     void watch(Fd courier);

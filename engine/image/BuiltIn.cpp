@@ -19,9 +19,12 @@ std::vector<std::string> resourcesOf(const std::string& name)
 
 void requireTools()
 {
-    const std::map<std::string, std::string> packageOf{
-        {"cpio", "cpio"},        {"mkfs.erofs", "erofs-utils"}, {"mmdebstrap", "mmdebstrap"},
-        {"objcopy", "binutils"}, {"xz", "xz-utils"},            {"zstd", "zstd"}};
+    const std::map<std::string, std::string> packageOf{{"cpio", "cpio"},
+                                                       {"mkfs.erofs", "erofs-utils"},
+                                                       {"mmdebstrap", "mmdebstrap"},
+                                                       {"objcopy", "binutils"},
+                                                       {"xz", "xz-utils"},
+                                                       {"zstd", "zstd"}};
     for (const auto& [program, package] : packageOf)
         std::ignore = requireProgram(program, package);
 }

@@ -58,8 +58,9 @@ ImportSource fromDevContainer(const Path& file)
         refuseImport(place + " is not JSON:" + printable(words.substr(words.find(']') + 1)));
     }
     if (!settings.contains("image") || !settings["image"].is_string()) {
-        refuseImport(place + " names no \"image\". Cordon builds no Dockerfile or Compose file; put "
-                             "their steps under [image] in .cordon.toml");
+        refuseImport(place
+                     + " names no \"image\". Cordon builds no Dockerfile or Compose file; put "
+                       "their steps under [image] in .cordon.toml");
     }
     return inRegistry(trimmed(settings["image"].get<std::string>()));
 }
@@ -142,9 +143,10 @@ Image importImage(const Paths& paths, const ImportSource& source, const Progress
         runInNamespaces("import " + printable(source.reference),
                         {"bash", script, source.reference, draft}, std::nullopt, progress);
         shareFiles({own.kernel, own.modules}, draft);
-        return Shelf::Facts{{"source", source.reference},
-                            {"kernel", own.kernelRelease},
-                            {"environment", variablesOf(parseJson(readFile(draft / "config.json")))}};
+        return Shelf::Facts{
+            {"source", source.reference},
+            {"kernel", own.kernelRelease},
+            {"environment", variablesOf(parseJson(readFile(draft / "config.json")))}};
     };
     Image image = describeImage(shelf.obtain(isNeverKept, fetch, progress));
     image.rebuilt = true;

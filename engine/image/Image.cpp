@@ -91,13 +91,14 @@ Image buildImage(const Paths& paths, bool force, const Progress& progress, const
                                                  + "\"; use default, vm or browser"};
     }
     bool rebuilt = false;
-    Image image = describeImage(imageShelf(paths, name).obtain(
-        [&](const Build& build) { return !force && !describeImage(build).outdated; },
-        [&](const Path& draft) {
-            rebuilt = true;
-            return buildFromDebian(name, draft, progress);
-        },
-        progress));
+    Image image = describeImage(
+        imageShelf(paths, name)
+            .obtain([&](const Build& build) { return !force && !describeImage(build).outdated; },
+                    [&](const Path& draft) {
+                        rebuilt = true;
+                        return buildFromDebian(name, draft, progress);
+                    },
+                    progress));
     image.rebuilt = rebuilt;
     return image;
 }

@@ -65,9 +65,8 @@ Path pinOf(const Path& link)
 bool isPinned(const Path& folder)
 {
     std::error_code none;
-    return std::ranges::any_of(fs::directory_iterator{folder / "pins", none}, [&](const auto& pin) {
-        return fs::equivalent(pin, folder, none);
-    });
+    return std::ranges::any_of(fs::directory_iterator{folder / "pins", none},
+                               [&](const auto& pin) { return fs::equivalent(pin, folder, none); });
 }
 
 void pinBuild(const Path& folder, const Path& link)

@@ -37,8 +37,8 @@ const std::map<std::string, Keys>& schema()
         {"guest", {"sudo"}},
         {"image", {"base", "packages", "setup", "inputs"}},
         {"limits",
-         {"memory", "cpus", "processes", "disk", "ttl", "approval_timeout", "write_bytes", "undo_size", "undo_age",
-          "sent_bytes", "bandwidth", "tokens_per_day"}}};
+         {"memory", "cpus", "processes", "disk", "ttl", "approval_timeout", "write_bytes",
+          "undo_size", "undo_age", "sent_bytes", "bandwidth", "tokens_per_day"}}};
     return tables;
 }
 

@@ -36,7 +36,8 @@ std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
     std::ranges::transform(plan.disks, std::back_inserter(roles), &MachinePlan::Disk::role);
     arguments += " cordon_disks=" + join(roles, ",");
     if (plan.carrier != Carrier::Socket)
-        arguments += plan.carrier == Carrier::Console ? " cordon_line=console" : " cordon_line=port";
+        arguments +=
+            plan.carrier == Carrier::Console ? " cordon_line=console" : " cordon_line=port";
     if (spec.spare)
         arguments += " cordon_spare=1";
     return arguments + " -- machine";

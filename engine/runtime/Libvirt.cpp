@@ -179,7 +179,8 @@ Fd Libvirt::openLink(const std::string& name, Carrier carrier)
     virt::Stream stream{virStreamNew(opened.get(), VIR_STREAM_NONBLOCK)};
     if (!stream
         || (carrier == Carrier::Console
-                ? virDomainOpenConsole(domain.get(), nullptr, stream.get(), VIR_DOMAIN_CONSOLE_FORCE)
+                ? virDomainOpenConsole(domain.get(), nullptr, stream.get(),
+                                       VIR_DOMAIN_CONSOLE_FORCE)
                 : virDomainOpenChannel(domain.get(), linkPortName, stream.get(),
                                        VIR_DOMAIN_CHANNEL_FORCE))
                < 0)

@@ -74,7 +74,8 @@ StartedGuest LocalMachine::start(const GuestSpec& spec, const Progress& /*progre
 {
     MachinePlan plan = blankPlan();
     if (plan.board == Board::CloudHypervisor && m_host.noKvm) {
-        throw Error{ErrorCode::Unsupported, "cloud-hypervisor needs KVM, but " + m_host.noKvm->reason
+        throw Error{ErrorCode::Unsupported, "cloud-hypervisor needs KVM, but "
+                                                + m_host.noKvm->reason
                                                 + "; take `backend` out of engine.toml"};
     }
     if (m_host.noKvm)

@@ -30,15 +30,16 @@ bool hasKvm(virConnect* connection, const pugi::xml_document& capabilities)
                                                           VIR_CONNECT_BASELINE_CPU_EXPAND_FEATURES),
                                     "read the host's processor")
                              .c_str());
-    return expanded.select_node("//feature[(@name='vmx' or @name='svm') and not(@policy='disable')]");
+    return expanded.select_node(
+        "//feature[(@name='vmx' or @name='svm') and not(@policy='disable')]");
 }
 
 std::uint64_t freeMemoryOf(virConnect* connection)
 {
     std::array<virNodeMemoryStats, 4> statistics{};
     int count = statistics.size();
-    if (virNodeGetMemoryStats(connection, VIR_NODE_MEMORY_STATS_ALL_CELLS, statistics.data(), &count,
-                              0)
+    if (virNodeGetMemoryStats(connection, VIR_NODE_MEMORY_STATS_ALL_CELLS, statistics.data(),
+                              &count, 0)
         < 0)
         virt::fail("read the host's free memory");
     std::uint64_t kibibytes = 0;
@@ -61,7 +62,8 @@ RemoteHost::Facts RemoteHost::examine()
     const auto connection = m_libvirt.connection();
     pugi::xml_document capabilities;
     capabilities.load_string(
-        virt::take(virConnectGetCapabilities(connection.get()), "ask what the host can do").c_str());
+        virt::take(virConnectGetCapabilities(connection.get()), "ask what the host can do")
+            .c_str());
     if (!capabilities.select_node("//guest/arch[@name='x86_64']/machine[.='microvm']")) {
         throw Error{ErrorCode::Unsupported,
                     "the host has no QEMU with x86-64 microVMs; install qemu-system-x86 there"};
@@ -85,8 +87,8 @@ Volumes RemoteHost::volumes()
 
 Path RemoteHost::mirror(const Path& file, const Progress& progress)
 {
-    const std::string name = std::string{uploadPrefix} + file.parent_path().filename().string() + '-'
-                             + file.filename().string();
+    const std::string name = std::string{uploadPrefix} + file.parent_path().filename().string()
+                             + '-' + file.filename().string();
     const std::lock_guard lock{m_uploading};
     if (const Volumes there = volumes(); !there.has(name + ".whole") || !there.has(name)) {
         progress("Uploading " + file.filename().string() + " to the host, once");

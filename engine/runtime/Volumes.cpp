@@ -28,8 +28,9 @@ int findHole(virStream* /*stream*/, int* inData, long long* length, void* file)
     const off_t here = lseek(descriptor, 0, SEEK_CUR);
     const off_t data = lseek(descriptor, here, SEEK_DATA);
     *inData = data == here ? 1 : 0;
-    const off_t end = data > here ? data : lseek(descriptor, data < 0 ? 0 : here,
-                                                 data < 0 ? SEEK_END : SEEK_HOLE);
+    const off_t end = data > here
+                          ? data
+                          : lseek(descriptor, data < 0 ? 0 : here, data < 0 ? SEEK_END : SEEK_HOLE);
     *length = end - here;
     return lseek(descriptor, here, SEEK_SET) < 0 || end < 0 ? -1 : 0;
 }

@@ -52,10 +52,10 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 } // namespace
 
 SandboxPlaces::SandboxPlaces(const Paths& paths, const std::string& id)
-    : folder{all(paths) / id}, record{folder / "sandbox.json"},
-      sockets{paths.socketFolder() / id}, wardenSocket{sockets / "warden.sock"},
-      writeBudget{sockets / "write-budget"}, image{folder / "image"}, agent{folder / "agent"},
-      systemImage{folder / "system-image"}, snapshots{folder / "snapshots"}
+    : folder{all(paths) / id}, record{folder / "sandbox.json"}, sockets{paths.socketFolder() / id},
+      wardenSocket{sockets / "warden.sock"}, writeBudget{sockets / "write-budget"},
+      image{folder / "image"}, agent{folder / "agent"}, systemImage{folder / "system-image"},
+      snapshots{folder / "snapshots"}
 {
 }
 

@@ -183,22 +183,23 @@ Subject SandboxRecord::subject() const
 Json SandboxRecord::describe(std::size_t waitingApprovals) const
 {
     Json description = commonMembers(*this);
-    description.update({{"agent", orNull(spec.agent)},
-                        {"tier", spec.tier},
-                        {"policy", orNull(spec.policyFile.string())},
-                        {"memory_bytes", policy->limits.memoryBytes},
-                        {"cpus", policy->limits.cpus},
-                        {"processes", policy->limits.processes},
-                        {"disk_bytes", spec.tier == "container" ? Json{} : Json(policy->limits.diskBytes)},
-                        {"expires_at", isUp() && !isolation ? Json(formatTime(expiresAt())) : Json{}},
-                        {"pooled", !pooledGuest.empty()},
-                        {"link_lost", linkLost},
-                        {"idle", spec.idle || runs > 1},
-                        {"keep", spec.keep},
-                        {"review", spec.review},
-                        {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},
-                        {"terminal", spec.command.terminal.has_value()},
-                        {"waiting", waitingApprovals}});
+    description.update(
+        {{"agent", orNull(spec.agent)},
+         {"tier", spec.tier},
+         {"policy", orNull(spec.policyFile.string())},
+         {"memory_bytes", policy->limits.memoryBytes},
+         {"cpus", policy->limits.cpus},
+         {"processes", policy->limits.processes},
+         {"disk_bytes", spec.tier == "container" ? Json{} : Json(policy->limits.diskBytes)},
+         {"expires_at", isUp() && !isolation ? Json(formatTime(expiresAt())) : Json{}},
+         {"pooled", !pooledGuest.empty()},
+         {"link_lost", linkLost},
+         {"idle", spec.idle || runs > 1},
+         {"keep", spec.keep},
+         {"review", spec.review},
+         {"on_ask", spec.denyOnAsk ? "deny" : "prompt"},
+         {"terminal", spec.command.terminal.has_value()},
+         {"waiting", waitingApprovals}});
     return description;
 }
 

@@ -87,11 +87,11 @@ void Sandbox::wakeGuest()
     // So that neither a pause nor a freeze can come first and be undone.
     m_pausing = true;
     worker().run([&guests = runtime(), guest = guest()] { guests.setPaused(guest, false); },
-                          m_lifetime.guard([this](const Error* /*wasRunning*/) {
-                              m_pausing = false;
-                              if (m_isolating == Isolating::Freezing)
-                                  freeze();
-                          }));
+                 m_lifetime.guard([this](const Error* /*wasRunning*/) {
+                     m_pausing = false;
+                     if (m_isolating == Isolating::Freezing)
+                         freeze();
+                 }));
 }
 
 void Sandbox::setPaused(bool paused, Done done)
@@ -196,9 +196,11 @@ std::shared_ptr<void> Sandbox::holdStill(bool mayBePaused)
 void Sandbox::requireUnheld() const
 {
     if (!m_hold.expired()) {
-        throw Error{ErrorCode::Conflict, "the changes of " + m_record.spec.name
-                                             + " are being undone, applied or discarded, or its disk is being copied; try "
-                                               "again in a moment"};
+        throw Error{
+            ErrorCode::Conflict,
+            "the changes of " + m_record.spec.name
+                + " are being undone, applied or discarded, or its disk is being copied; try "
+                  "again in a moment"};
     }
 }
 

@@ -68,7 +68,10 @@ public:
     void exec(const CommandSpec& command, Fd client);
 
     /// Whether a client can still attach to its command.
-    [[nodiscard]] bool hasCommand() const { return m_record.runs == 1 && !m_commandFinished && !m_record.spec.idle; }
+    [[nodiscard]] bool hasCommand() const
+    {
+        return m_record.runs == 1 && !m_commandFinished && !m_record.spec.idle;
+    }
     [[nodiscard]] bool commandStarted() const { return m_commandStarted; }
     /// Runs once its command has ended and, unless it is kept, it has stopped.
     void whenFinished(Callback callback);

@@ -116,8 +116,9 @@ void Sandbox::watchLifetime()
         std::min<Duration>(m_record.policy->limits.ttl / 4, std::chrono::minutes{10});
     if (left <= notice && !std::exchange(m_warnedOfEnd, true))
         warnOfEnd();
-    m_deadline.start(std::min<Duration>(left > notice ? left - notice : left, std::chrono::minutes{1}),
-                     [this] { watchLifetime(); });
+    m_deadline.start(
+        std::min<Duration>(left > notice ? left - notice : left, std::chrono::minutes{1}),
+        [this] { watchLifetime(); });
 }
 
 void Sandbox::warnOfEnd()
@@ -125,11 +126,13 @@ void Sandbox::warnOfEnd()
     using namespace std::chrono;
     const std::string& name = m_record.spec.name;
     const Duration left = m_record.expiresAt() - systemNow();
-    const Duration rounded = left > minutes{2} ? Duration{round<minutes>(left)} : ceil<seconds>(left);
+    const Duration rounded =
+        left > minutes{2} ? Duration{round<minutes>(left)} : ceil<seconds>(left);
     const std::string words =
         name + " reaches its time limit in " + formatDuration(rounded)
-        + (m_record.spec.keep ? "; `cordon start " + name + "` will then start it again"
-                              : ", and its disk goes with it unless you run `cordon keep " + name + '`');
+        + (m_record.spec.keep
+               ? "; `cordon start " + name + "` will then start it again"
+               : ", and its disk goes with it unless you run `cordon keep " + name + '`');
     m_services.audit.append({.subject = m_record.subject(),
                              .action = "sandbox.expiring",
                              .resourceType = "sandbox",
@@ -202,7 +205,7 @@ void Sandbox::beginStop(Source by, const std::string& reason, Duration grace)
     m_warden->shutDown({});
     pauseGates(false);
     worker().run([&guests = runtime(), guest = guest()] { guests.setPaused(guest, false); },
-                          [](const Error*) {});
+                 [](const Error*) {});
 }
 
 void Sandbox::conclude(const std::optional<std::string>& failure)
@@ -275,11 +278,9 @@ void Sandbox::recordEnd(const std::optional<std::string>& failure)
         setState(erase ? SandboxState::Removed : SandboxState::Stopped);
         for (const Callback& callback : std::exchange(m_onFinished, {}))
             callback();
-        worker().run(
-            [paths = m_services.paths, &guests = runtime(), record = m_record, erase] {
-                dismantle(paths, guests, record, erase);
-            },
-            m_lifetime.guard([this](const Error* problem) { onDismantled(problem); }));
+        worker().run([paths = m_services.paths, &guests = runtime(), record = m_record,
+                      erase] { dismantle(paths, guests, record, erase); },
+                     m_lifetime.guard([this](const Error* problem) { onDismantled(problem); }));
     }));
 }
 

@@ -156,11 +156,10 @@ void Sandbox::silenceWarden()
 void Sandbox::freeze()
 {
     worker().run([&guests = runtime(), guest = guest()] { guests.freeze(guest); },
-                          m_lifetime.guard([this](const Error* failure) {
-                              killWarden(failure != nullptr
-                                             ? std::optional<std::string>{failure->what()}
-                                             : std::nullopt);
-                          }));
+                 m_lifetime.guard([this](const Error* failure) {
+                     killWarden(failure != nullptr ? std::optional<std::string>{failure->what()}
+                                                   : std::nullopt);
+                 }));
 }
 
 void Sandbox::killWarden(const std::optional<std::string>& notFrozen)

@@ -176,11 +176,12 @@ void Sandbox::boot(Start& start, Fleet::Admission admission)
         loop.post([progress, step] { progress(step); });
     };
     const auto launched = std::make_shared<Launched>();
-    m_services.fleet.workerOf(m_record.placement, m_services.starter).run(
-        [paths = m_services.paths, &guests = runtime(), record = m_record,
-         plan = std::move(prepared.plan), relay,
-         launched] { launch(paths, guests, record, plan, relay, *launched); },
-        m_lifetime.guard([this, launched](const Error* failure) { join(*launched, failure); }));
+    m_services.fleet.workerOf(m_record.placement, m_services.starter)
+        .run(
+            [paths = m_services.paths, &guests = runtime(), record = m_record,
+             plan = std::move(prepared.plan), relay,
+             launched] { launch(paths, guests, record, plan, relay, *launched); },
+            m_lifetime.guard([this, launched](const Error* failure) { join(*launched, failure); }));
 }
 
 void Sandbox::join(const Launched& launched, const Error* failure)

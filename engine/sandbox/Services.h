@@ -31,7 +31,8 @@ struct SandboxServices {
     FloodLimits flood;
     /// Replaces the image of a start with the one that its policy's recipe makes of it.
     std::function<void(const SandboxRecord&, const std::shared_ptr<Prepared>&,
-                       const std::function<void(const std::string&)>& progress, const Worker::Done&)>
+                       const std::function<void(const std::string&)>& progress,
+                       const Worker::Done&)>
         followRecipe;
 };
 

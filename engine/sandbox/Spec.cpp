@@ -89,8 +89,8 @@ std::string checkedName(const std::string& name, const std::string& what)
 {
     if (name.empty() || name.size() > maxNameBytes || !isAlphanumeric(name[0])
         || !std::ranges::all_of(name, fitsName)) {
-        reject('"' + printable(name.substr(0, 100))
-               + "\" cannot name " + what + ": use up to 63 letters, "
+        reject('"' + printable(name.substr(0, 100)) + "\" cannot name " + what
+               + ": use up to 63 letters, "
                  "digits, dots, dashes and underscores, starting with a letter or digit");
     }
     return name;

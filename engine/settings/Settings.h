@@ -20,7 +20,10 @@ public:
     /// puts the value into effect, and must not throw or refer to the Field.
     using Reader = std::function<Apply(const Field* value)>;
 
-    explicit Settings(const Paths& paths, const char* name = "audit.toml") : m_file{paths.config / name} {}
+    explicit Settings(const Paths& paths, const char* name = "audit.toml")
+        : m_file{paths.config / name}
+    {
+    }
 
     /// Before the first refresh().
     void add(const std::string& key, Reader reader) { m_readers[key] = std::move(reader); }

@@ -149,7 +149,10 @@ void Telemetry::measure()
             continue;
         // Another host's guest costs this one nothing, and its host may not answer.
         if (record.placement.host.empty()) {
-            parts.push_back({record.id, "guest", [&runtime = sandbox->runtime(), guest = sandbox->guest()] { return runtime.measure(guest); }});
+            parts.push_back(
+                {record.id, "guest", [&runtime = sandbox->runtime(), guest = sandbox->guest()] {
+                     return runtime.measure(guest);
+                 }});
         }
         parts.push_back({record.id, "warden", [id = *record.warden] { return footprintOf(id); }});
     }

@@ -29,7 +29,8 @@ Warden::Warden(Loop& loop, Plan plan, Descriptors descriptors)
               .onLost = [this] { onLinkLost(); },
               .onBreach = [this](const std::string& what) { breach(what); },
               .onGreeted = [this] { onGreeted(); }}},
-      m_lifeline{m_plan.line ? -1 : dup(descriptors.guestLink.get())}, m_control{m_link.open(ChannelKind::Control)},
+      m_lifeline{m_plan.line ? -1 : dup(descriptors.guestLink.get())},
+      m_control{m_link.open(ChannelKind::Control)},
       m_commandGate{m_network.overseer(),
                     m_network.policy().traffic.commands,
                     {[this](const std::string& packet) { m_reports->write(packet); },
@@ -293,7 +294,8 @@ void Warden::updateGates()
         outage = "the engine has stopped, so this sandbox's connections and file changes wait; run "
                  "`cordon engine start`";
     else if (m_linkLost)
-        outage = "the link to this sandbox's machine is lost; its gates stay closed until it is back";
+        outage =
+            "the link to this sandbox's machine is lost; its gates stay closed until it is back";
     if (std::exchange(m_outage, outage) != outage)
         tell(Session::Status, outage);
     try {
@@ -318,7 +320,8 @@ void Warden::shutDown(const std::string& cause, Duration grace, bool keepsDisk)
         return;
     }
     m_control.write(
-        encodePacket(Control::Shutdown, encodeNumber(static_cast<std::uint32_t>(grace.count())) + encodeNumber(keepsDisk ? 1 : 0)));
+        encodePacket(Control::Shutdown, encodeNumber(static_cast<std::uint32_t>(grace.count()))
+                                            + encodeNumber(keepsDisk ? 1 : 0)));
     const bool held = !m_daemon.hold().empty();
     m_deadline.start(grace + (held ? heldShutdownTimeout : shutdownTimeout),
                      [this, cause] { end(cause, ""); });

@@ -31,7 +31,8 @@ std::uint32_t checksumOf(std::string_view bytes)
 std::size_t plainRun(std::string_view bytes)
 {
     return static_cast<std::size_t>(
-        std::ranges::find_if(bytes, [](char each) { return (each | 1) == escape; }) - bytes.begin());
+        std::ranges::find_if(bytes, [](char each) { return (each | 1) == escape; })
+        - bytes.begin());
 }
 
 } // namespace
@@ -40,8 +41,8 @@ Line::Line(Loop& loop, Fd descriptor, bool isHost, Handlers handlers)
     : m_stream{loop, std::move(descriptor)}, m_timer{loop}, m_handlers{std::move(handlers)},
       m_isHost{isHost}
 {
-    m_stream.start({.onData = [this](std::string_view bytes) { receive(bytes); },
-                    .onEnd = m_handlers.onEnd});
+    m_stream.start(
+        {.onData = [this](std::string_view bytes) { receive(bytes); }, .onEnd = m_handlers.onEnd});
     giveUpStream();
     m_timer.start(tickTime, [this] { tick(); });
 }
@@ -106,11 +107,13 @@ void Line::take(std::string_view record)
             begin(epoch);
     } else if (m_isHost && kind == Kind::Welcome && epoch == m_epoch && !m_open) {
         begin(epoch);
-    } else if (m_isHost && kind == Kind::GreetAgain && (epoch == m_epoch || (epoch == 0 && m_open))) {
+    } else if (m_isHost && kind == Kind::GreetAgain
+               && (epoch == m_epoch || (epoch == 0 && m_open))) {
         giveUpStream();
     } else if (m_isHost && kind == Kind::GreetAgain && epoch == 0) {
         send(Kind::Greeting);
-    } else if (kind == (m_isHost ? Kind::FromGuest : Kind::FromHost) && epoch == m_epoch && m_open) {
+    } else if (kind == (m_isHost ? Kind::FromGuest : Kind::FromHost) && epoch == m_epoch
+               && m_open) {
         if (number != ++m_received)
             giveUpStream();
         else if (!record.empty())

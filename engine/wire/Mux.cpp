@@ -112,7 +112,8 @@ std::size_t Channel::queued() const
 }
 
 Mux::Mux(Loop& loop, Side side, Handlers handlers)
-    : m_loop{loop}, m_handlers{std::move(handlers)}, m_isHost{side == Side::Host}, m_nextChannel{m_isHost ? 1U : 2U}
+    : m_loop{loop}, m_handlers{std::move(handlers)}, m_isHost{side == Side::Host},
+      m_nextChannel{m_isHost ? 1U : 2U}
 {
 }
 

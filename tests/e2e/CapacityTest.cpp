@@ -8,7 +8,8 @@ using namespace cordon::test;
 
 namespace {
 
-constexpr auto hog = "for (1..64) { push @all, 'x' x ((16 << 20) + $_); select undef, undef, undef, 0.1 }";
+constexpr auto hog =
+    "for (1..64) { push @all, 'x' x ((16 << 20) + $_); select undef, undef, undef, 0.1 }";
 
 /// Every process forks, ten times over, so that a limit which fails leaves a thousand and not a
 /// dead machine. Each signs a pipe, and the first prints how many did.
@@ -97,7 +98,8 @@ private slots:
             VERIFY_SAYS(started, "limits.disk is not enforced");
             QVERIFY(described(engine, "box").value("disk_bytes").isNull());
         } else {
-            VERIFY_SAYS(engine.shell("box", "head -c 200M /dev/zero > /tmp/filler"), "No space left");
+            VERIFY_SAYS(engine.shell("box", "head -c 200M /dev/zero > /tmp/filler"),
+                        "No space left");
             QCOMPARE(QFileInfo{folderOf(engine, "box") + "/disk.img"}.size(), 64 << 20);
         }
         QVERIFY(waitUntil([&] { return engine.shell("box", "echo alive > sign").status == 0; }));

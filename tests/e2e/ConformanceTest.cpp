@@ -112,8 +112,9 @@ private slots:
             QSKIP("This user cannot open /dev/fuse and /dev/net/tun.");
         Scene scene;
         const TestEngine& engine = scene.engine;
-        QStringList options{"--tier", tier, "--policy", scene.policy(tier != "container"), "--mount",
-                            engine.path("library") + ":/library"};
+        QStringList options{"--tier",   tier,
+                            "--policy", scene.policy(tier != "container"),
+                            "--mount",  engine.path("library") + ":/library"};
         writeFile(engine.path("library/book"), "as it was\n");
         std::optional<RemoteLibvirt> remote;
         if (way == "pool") {

@@ -17,9 +17,9 @@ public:
         for (; m_size < size; ++m_size) {
             const QString name = nameOf(m_size);
             QDir{}.mkpath(engine.path(name));
-            starts.push_back(engine.start({"run", "--detach", "--name", name, "--tier", m_tier,
-                                           "--workspace", engine.path(name), "--policy", m_policy,
-                                           "--", "sleep", "infinity"}));
+            starts.push_back(
+                engine.start({"run", "--detach", "--name", name, "--tier", m_tier, "--workspace",
+                              engine.path(name), "--policy", m_policy, "--", "sleep", "infinity"}));
         }
         return finishAll(starts);
     }

@@ -46,7 +46,9 @@ private slots:
         useOwnCache(engine);
         // A link that an import would follow if it wrote into the tree.
         writeFile(engine.path("victim"), "as it was\n");
-        VERIFY_STATUS(makeOciImage(engine, "sh id sleep", "ln -s " + engine.path("victim") + " etc/group"), 0);
+        VERIFY_STATUS(
+            makeOciImage(engine, "sh id sleep", "ln -s " + engine.path("victim") + " etc/group"),
+            0);
         VERIFY_SAYS(engine.run({"image", "import", "../oci", "--name", "vm"}), "is Cordon's own");
         VERIFY_SAYS(engine.run({"image", "import", "README.md"}), "cannot import");
         VERIFY_SAYS(engine.run({"image", "import", "../oci", "--name", "Tools"}), "imported tools");
@@ -75,7 +77,8 @@ private slots:
         VERIFY_SAYS(engine.startSandbox("third", options), "no image is named tools");
         VERIFY_STATUS(engine.run({"rm", "user"}), 0);
         VERIFY_SAYS(engine.run({"prune"}), "cordon: freed");
-        QVERIFY(QDir{engine.home() + "/cache/images/tools"}.isEmpty(QDir::Dirs | QDir::NoDotAndDotDot));
+        QVERIFY(
+            QDir{engine.home() + "/cache/images/tools"}.isEmpty(QDir::Dirs | QDir::NoDotAndDotDot));
     }
 
     void aDevContainersImageComesFromItsRegistry()
@@ -85,18 +88,21 @@ private slots:
         VERIFY_STATUS(makeOciImage(engine, "sh"), 0);
         const WebServer registry{{"registry.test"}, registryOf(engine)};
         const QByteArray address = "127.0.0.1:" + QByteArray::number(registry.port());
-        writeFile(engine.path("registries.conf"), "[[registry]]\nlocation = '" + address + "'\ninsecure = true\n");
+        writeFile(engine.path("registries.conf"),
+                  "[[registry]]\nlocation = '" + address + "'\ninsecure = true\n");
         engine.environment().insert("CONTAINERS_REGISTRIES_CONF", engine.path("registries.conf"));
         const QString file = engine.workspace(".devcontainer/devcontainer.json");
 
         writeFile(file, "{\"build\": {\"dockerfile\": \"Dockerfile\"}}");
         VERIFY_SAYS(engine.run({"image", "import"}), "Cordon builds no Dockerfile");
-        writeFile(file, "\xef\xbb\xbf// Ours.\r\n{\r\n \"name\": \"a, } /* b\", /* c */\r\n \"image\": \"" + address
-                            + "/team/dev:3\", // d\r\n \"forwardPorts\": [3000,],\r\n}\r\n");
+        writeFile(file,
+                  "\xef\xbb\xbf// Ours.\r\n{\r\n \"name\": \"a, } /* b\", /* c */\r\n \"image\": \""
+                      + address + "/team/dev:3\", // d\r\n \"forwardPorts\": [3000,],\r\n}\r\n");
         VERIFY_SAYS(engine.run({"image", "import"}), "imported dev-3");
         QVERIFY(registry.lines().contains("GET /v2/team/dev/manifests/3"));
-        const Outcome ran = engine.run({"run", "--tier", quickTier(), "--policy", engine.policy("image.base = 'dev-3'"), "--",
-                                        "sh", "-c", "echo $FLAVOUR"});
+        const Outcome ran =
+            engine.run({"run", "--tier", quickTier(), "--policy",
+                        engine.policy("image.base = 'dev-3'"), "--", "sh", "-c", "echo $FLAVOUR"});
         QVERIFY2(ran.out == "plain\n", ran.all());
     }
 
@@ -119,7 +125,8 @@ private slots:
             QVERIFY2(ran.out == "ok\none\nno nano\nsealed\n", ran.all());
         QCOMPARE(tools.requests().size(), 1);
         QVERIFY(!QFileInfo::exists(engine.workspace("planted")));
-        VERIFY_SAYS(engine.run({"run", "--tier", "container", "--", "true"}), "need the microvm or the vm tier");
+        VERIFY_SAYS(engine.run({"run", "--tier", "container", "--", "true"}),
+                    "need the microvm or the vm tier");
 
         writeFile(engine.workspace("version.txt"), "two\n");
         const Outcome changed = engine.run(check);
@@ -135,15 +142,19 @@ private slots:
     {
         TestEngine engine;
         useOwnCache(engine);
-        VERIFY_STATUS(makeOciImage(engine, "sh rm cat", "echo 'echo $* >> /apt.log' > bin/apt-get; chmod +x bin/apt-get"), 0);
+        VERIFY_STATUS(
+            makeOciImage(engine, "sh rm cat",
+                         "echo 'echo $* >> /apt.log' > bin/apt-get; chmod +x bin/apt-get"),
+            0);
         VERIFY_STATUS(engine.run({"image", "import", "../oci"}), 0);
         const QString recipe = "[image]\nbase = 'oci'\npackages = ['jq', 'LibPQ-dev']\n";
-        const Outcome failed =
-            engine.run({"run", "--policy", engine.policy(recipe + "setup = ['exit 3']"), "--", "sh"});
+        const Outcome failed = engine.run(
+            {"run", "--policy", engine.policy(recipe + "setup = ['exit 3']"), "--", "sh"});
         VERIFY_STATUS(failed, 125);
         VERIFY_SAYS(failed, "the project's recipe failed with status 3, at `exit 3`");
         QCOMPARE(recipesIn(engine), 0);
-        const Outcome ran = engine.run({"run", "--policy", engine.policy(recipe), "--", "cat", "/apt.log"});
+        const Outcome ran =
+            engine.run({"run", "--policy", engine.policy(recipe), "--", "cat", "/apt.log"});
         QVERIFY2(ran.out.contains("install") && ran.out.contains(" jq libpq-dev\n"), ran.all());
     }
 };

@@ -33,7 +33,8 @@ private slots:
     {
         TestEngine engine;
         VERIFY_STATUS(
-            engine.startSandbox("kept", {"--keep", "--policy", engine.policy("guest.sudo = true")}), 0);
+            engine.startSandbox("kept", {"--keep", "--policy", engine.policy("guest.sudo = true")}),
+            0);
         VERIFY_STATUS(engine.startSandbox("passing", {"--tier", quickTier()}), 0);
         VERIFY_STATUS(engine.shell("kept", "echo a > /tmp/a; echo b | sudo tee /etc/b; sync"), 0);
 
@@ -64,9 +65,11 @@ private slots:
     void afterTheHostHasSleptTheGuestGoesOnWithTheRightTime()
     {
         TestEngine engine;
-        VERIFY_STATUS(engine.startSandbox("box", {"--policy", engine.policy("guest.sudo = true")}), 0);
+        VERIFY_STATUS(engine.startSandbox("box", {"--policy", engine.policy("guest.sudo = true")}),
+                      0);
         const auto lag = [&] {
-            return QDateTime::currentSecsSinceEpoch() - engine.shell("box", "date +%s").out.trimmed().toLongLong();
+            return QDateTime::currentSecsSinceEpoch()
+                   - engine.shell("box", "date +%s").out.trimmed().toLongLong();
         };
         // As a night's sleep leaves it: the guest's clock stood still, and so did every process.
         VERIFY_STATUS(engine.shell("box", "sudo date -s '8 hours ago'"), 0);
@@ -97,7 +100,8 @@ private slots:
             QSKIP("This user cannot open /dev/fuse and /dev/net/tun.");
         TestEngine engine;
         const auto write = [&](const QString& name, const QString& word) {
-            return engine.shell(name, "mkdir -p deps; echo " + word + " | tee /tmp/a deps/b shared");
+            return engine.shell(name,
+                                "mkdir -p deps; echo " + word + " | tee /tmp/a deps/b shared");
         };
         const auto read = [&](const QString& name) {
             return engine.shell(name, "cat /tmp/a deps/b shared").out.simplified();
@@ -108,7 +112,8 @@ private slots:
         VERIFY_SAYS(engine.run({"snapshot", "restore", "box"}), "it has no snapshot");
         VERIFY_STATUS(write("box", "one"), 0);
         VERIFY_SAYS(engine.run({"snapshot", "save", "box", "good"}), "box is now kept");
-        VERIFY_SAYS(engine.run({"snapshot", "save", "box", "good"}), "already has a snapshot named");
+        VERIFY_SAYS(engine.run({"snapshot", "save", "box", "good"}),
+                    "already has a snapshot named");
         VERIFY_SAYS(engine.run({"snapshot", "save", "box", "../out"}), "cannot name a snapshot");
         VERIFY_STATUS(write("box", "two"), 0);
 
@@ -118,7 +123,8 @@ private slots:
         QCOMPARE(read("box"), "two two three");
         QCOMPARE(engine.events("twin", "sandbox.fork").value(0).value("resource")["name"], "box");
         VERIFY_SAYS(engine.run({"fork", "box", "twin"}), "already named twin");
-        VERIFY_SAYS(engine.run({"fork", "box", "lost", "--workspace", engine.path("none")}), "none");
+        VERIFY_SAYS(engine.run({"fork", "box", "lost", "--workspace", engine.path("none")}),
+                    "none");
 
         VERIFY_STATUS(engine.run({"snapshot", "restore", "box", "good"}), 0);
         QCOMPARE(read("box"), "one one three");
@@ -134,7 +140,10 @@ private slots:
         // What was isolated never runs again, under any name.
         VERIFY_STATUS(engine.run({"isolate", "late"}), 0);
         VERIFY_SAYS(engine.run({"fork", "late"}), "is isolated");
-        QCOMPARE(QDir{engine.home() + "/data/sandboxes"}.entryList(QDir::Dirs | QDir::NoDotAndDotDot).size(), 1);
+        QCOMPARE(QDir{engine.home() + "/data/sandboxes"}
+                     .entryList(QDir::Dirs | QDir::NoDotAndDotDot)
+                     .size(),
+                 1);
     }
 
     void pruneShowsFirstAndTakesStoppedSandboxesOnlyWhenAsked()
@@ -149,9 +158,8 @@ private slots:
             VERIFY_STATUS(engine.run({"stop", name}), 0);
 
         const QList<QJsonObject> parts = engine.list({"prune", "--dry-run", "--stopped"});
-        const auto stopped = std::ranges::find(parts, "stopped", [](const QJsonObject& part) {
-            return part["kind"].toString();
-        });
+        const auto stopped = std::ranges::find(
+            parts, "stopped", [](const QJsonObject& part) { return part["kind"].toString(); });
         QVERIFY(stopped != parts.end() && stopped->value("bytes").toInteger() >= 8 << 20);
         VERIFY_SAYS(engine.run({"prune"}), "--stopped removes them");
         QCOMPARE(engine.list({"ls"}).size(), 3);

@@ -37,8 +37,9 @@ inline WebServer::Handler registryOf(const TestEngine& engine)
         const QByteArray type =
             wantsManifest ? manifest["mediaType"].toString().toUtf8() : "application/octet-stream";
         reply.send(200,
-                   request.path() == "/v2/" ? "{}"
-                                            : readFile(layout + "/blobs/sha256/" + digest.right(64)),
+                   request.path() == "/v2/"
+                       ? "{}"
+                       : readFile(layout + "/blobs/sha256/" + digest.right(64)),
                    {{"Content-Type", type}});
     };
 }

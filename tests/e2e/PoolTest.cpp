@@ -31,10 +31,10 @@ private slots:
         for (const char* name : {"second", "third", "fourth"}) {
             QVERIFY(awaitPool(engine, 2));
             const qint64 before = QDateTime::currentSecsSinceEpoch();
-            const Outcome ran = engine.run(
-                {"run", "--name", name, "--", "sh", "-ec",
-                 "test ! -e /tmp/used; touch /tmp/used; date +%s; hostname; "
-                 "cat /proc/sys/kernel/random/boot_id; od -An -N16 -tx8 /dev/urandom"});
+            const Outcome ran =
+                engine.run({"run", "--name", name, "--", "sh", "-ec",
+                            "test ! -e /tmp/used; touch /tmp/used; date +%s; hostname; "
+                            "cat /proc/sys/kernel/random/boot_id; od -An -N16 -tx8 /dev/urandom"});
             VERIFY_STATUS(ran, 0);
             QVERIFY(wasPooled(engine, name));
             const QByteArrayList lines = ran.out.split('\n');
@@ -101,7 +101,8 @@ private slots:
         QVERIFY(awaitPool(engine, 1));
         VERIFY_SAYS(engine.run({"pool", "--size", "0"}), "the pool is off");
         QVERIFY(waitUntil([&] { return machinesIn(folder).isEmpty(); }));
-        QVERIFY(readFile(engine.home() + "/config/engine.toml").contains("# Mine.\n[pool]\nsize = 0"));
+        QVERIFY(
+            readFile(engine.home() + "/config/engine.toml").contains("# Mine.\n[pool]\nsize = 0"));
     }
 
     void aMistakeInTheSettingsIsNamedAndStartsNothing()

@@ -20,11 +20,12 @@ public:
         // With none of the user's own SSH settings, and leaving its id for cutLink().
         writeFile(engine.path("known_hosts"), "remote " + readFile(m_ssh.path("host.pub")));
         QFile::copy(m_ssh.path("client"), engine.path("client"));
-        writeFile(engine.path("ssh"),
-                  QString{"#!/bin/sh\ncd '%1' && echo $$ > ssh.pid && exec ssh -F /dev/null -i client "
-                          "-o UserKnownHostsFile=known_hosts -o HostKeyAlias=remote \"$@\"\n"}
-                      .arg(engine.path({}))
-                      .toUtf8());
+        writeFile(
+            engine.path("ssh"),
+            QString{"#!/bin/sh\ncd '%1' && echo $$ > ssh.pid && exec ssh -F /dev/null -i client "
+                    "-o UserKnownHostsFile=known_hosts -o HostKeyAlias=remote \"$@\"\n"}
+                .arg(engine.path({}))
+                .toUtf8());
         QFile::setPermissions(engine.path("ssh"), QFile::ReadOwner | QFile::ExeOwner);
     }
     RemoteLibvirt(const RemoteLibvirt&) = delete;

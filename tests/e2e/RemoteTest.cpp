@@ -19,9 +19,10 @@ private slots:
         VERIFY_SAYS(remote.add(), "already named far");
         VERIFY_STATUS(engine.run({"secret", "set", "SHOP_TOKEN"}, "dummy-value-0123456789"), 0);
         setUpMachines(engine, "pool.size = 0\ncapacity.sandboxes = 0");
-        const QString policy = engine.policy(
-            "[[secret]]\nname = 'SHOP_TOKEN'\nhosts = ['open.test']\n"
-            "[network]\nallow = ['open.test']\n[network.routes]\n" + server.route("open.test"));
+        const QString policy =
+            engine.policy("[[secret]]\nname = 'SHOP_TOKEN'\nhosts = ['open.test']\n"
+                          "[network]\nallow = ['open.test']\n[network.routes]\n"
+                          + server.route("open.test"));
         const Outcome started = engine.startSandbox("away", {"--keep", "--policy", policy});
         VERIFY_STATUS(started, 0);
         VERIFY_SAYS(started, "Uploading root.erofs");
@@ -35,9 +36,10 @@ private slots:
             const QString mark = QString::number(signal);
             const qsizetype before = server.requests().size();
             remote.cutLink(signal);
-            QVERIFY(waitUntil([&] { return described(engine, "away").value("link_lost").toBool(); }));
-            const auto waiting =
-                engine.startShell("away", "curl -sSf open.test > fetched-" + mark + "; cat README.md");
+            QVERIFY(
+                waitUntil([&] { return described(engine, "away").value("link_lost").toBool(); }));
+            const auto waiting = engine.startShell("away", "curl -sSf open.test > fetched-" + mark
+                                                               + "; cat README.md");
             VERIFY_SAYS(engine.run({"host", "ls"}), "unreachable");
             QCOMPARE(server.requests().size(), before);
             QVERIFY(remote.mendLink());
@@ -64,7 +66,9 @@ private slots:
         QVERIFY(waitUntil([&] { return described(engine, "away").value("state") == "stopped"; }));
         QCOMPARE(described(engine, "away").value("end_reason"), "the machine ended unexpectedly");
         VERIFY_STATUS(engine.run({"rm", "away"}), 0);
-        QVERIFY(!QDirIterator(remote.store(), {"disk-*", "initrd-*"}, QDir::Files, QDirIterator::Subdirectories).hasNext());
+        QVERIFY(!QDirIterator(remote.store(), {"disk-*", "initrd-*"}, QDir::Files,
+                              QDirIterator::Subdirectories)
+                     .hasNext());
         VERIFY_SAYS(engine.run({"host", "rm", "far"}), "and Cordon's files on it");
         QVERIFY(QDir{remote.store()}.isEmpty());
     }
@@ -72,8 +76,9 @@ private slots:
     void aHostThatIsWrongOrAwayIsNotAdded()
     {
         const TestEngine engine;
-        for (const char* uri : {"qemu:///system", "qemu+ext:///system?command=/bin/true",
-                                "qemu+ssh://-oProxyCommand=x/system", "qemu+ssh://me:pw@127.0.0.1/system"})
+        for (const char* uri :
+             {"qemu:///system", "qemu+ext:///system?command=/bin/true",
+              "qemu+ssh://-oProxyCommand=x/system", "qemu+ssh://me:pw@127.0.0.1/system"})
             VERIFY_SAYS(engine.run({"host", "add", uri}), "a host's address looks like");
         RemoteLibvirt remote{engine};
         remote.cutLink(SIGKILL);

@@ -49,7 +49,7 @@ void tourSandbox(Tour& tour, Window& window)
     window.open(Page::Sandboxes);
     select(main, "sandboxes", "shop");
     const QStringList names{"summary", "terminal", "activity", "network",
-                            "changes", "ports", "access", "snapshots"};
+                            "changes", "ports",    "access",   "snapshots"};
     for (int tab = 0; tab < names.size(); ++tab) {
         window.open(static_cast<SandboxTab>(tab));
         tour.visit(window, "sandbox-" + names[tab]);
@@ -119,10 +119,14 @@ void tourRulesAndSettings(Tour& tour, Window& window)
     for (const char* opener : {"addRule", "editText", "removeRule", "reviewTrust"})
         tour.visitDialog(window, opener);
 
-    const QList<std::pair<QString, QStringList>> tabs{
-        {"secrets", {"newSecret"}},       {"images", {"importImage"}}, {"machines", {"changeMachines", "addHost"}}, {"disk", {}},
-        {"forwarding", {"addCollector"}}, {"retention", {"changeRetention", "erase"}},
-        {"redaction", {"addPattern"}},    {"alerts", {"changeTargets"}}};
+    const QList<std::pair<QString, QStringList>> tabs{{"secrets", {"newSecret"}},
+                                                      {"images", {"importImage"}},
+                                                      {"machines", {"changeMachines", "addHost"}},
+                                                      {"disk", {}},
+                                                      {"forwarding", {"addCollector"}},
+                                                      {"retention", {"changeRetention", "erase"}},
+                                                      {"redaction", {"addPattern"}},
+                                                      {"alerts", {"changeTargets"}}};
     for (int tab = 0; tab < tabs.size(); ++tab) {
         window.open(static_cast<SettingsTab>(tab + 1));
         tour.visit(window, "settings-" + tabs[tab].first);

@@ -11,7 +11,17 @@ class Preferences;
 /// In the order of the sidebar.
 enum class Page { Overview, Sandboxes, Approvals, Violations, Timeline, Changes, Rules, Settings };
 enum class SandboxTab { Summary, Terminal, Activity, Network, Changes, Ports, Access, Snapshots };
-enum class SettingsTab { General, Secrets, Images, Machines, Disk, Forwarding, Retention, Redaction, Alerts };
+enum class SettingsTab {
+    General,
+    Secrets,
+    Images,
+    Machines,
+    Disk,
+    Forwarding,
+    Retention,
+    Redaction,
+    Alerts
+};
 
 /// How one page leads to another. Any page calls these; the page that is meant listens.
 class Navigator final : public QObject {

@@ -73,8 +73,11 @@ private slots:
         pugi::xml_document document;
         QVERIFY(document.load_string(xmlFor(Board::CloudHypervisor, Carrier::Console).c_str()));
         QCOMPARE(devicesIn(document), (QStringList{"disk", "disk", "disk", "disk", "console"}));
-        const auto count = [&document](const char* path) { return document.select_nodes(path).size(); };
-        QCOMPARE(count("/domain[@type='kvm']/os[type='hvm' and kernel and initrd and cmdline]"), 1U);
+        const auto count = [&document](const char* path) {
+            return document.select_nodes(path).size();
+        };
+        QCOMPARE(count("/domain[@type='kvm']/os[type='hvm' and kernel and initrd and cmdline]"),
+                 1U);
         QCOMPARE(count("//disk[@type='file' and source/@file and target/@bus='virtio']"), 4U);
         QCOMPARE(count("//console[@type='pty']/target[@type='virtio']"), 1U);
         QCOMPARE(count("//address | //type/@machine | //cpu"), 0U);

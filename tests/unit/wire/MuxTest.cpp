@@ -73,9 +73,8 @@ struct BadLine {
     {
         auto [hostEnd, toHostSocket] = makeSocketPair();
         auto [guestEnd, toGuestSocket] = makeSocketPair();
-        toGuest.emplace(loop, std::move(toGuestSocket)).start({.onData = [this](std::string_view bytes) {
-            pass(bytes, *toHost);
-        }});
+        toGuest.emplace(loop, std::move(toGuestSocket))
+            .start({.onData = [this](std::string_view bytes) { pass(bytes, *toHost); }});
         guest.mux.attachLine(std::move(guestEnd));
         plugInHost(std::move(hostEnd), std::move(toHostSocket));
     }

@@ -20,7 +20,8 @@ SnapshotsTab::SnapshotsTab(Context& context)
       m_call{new LiveCall{this, context.link(), "snapshot.list", [this] { return naming(); },
                           [this](const Reply& reply) { take(reply); }}}
 {
-    QPushButton* save = pressing(button("saveSnapshot", tr("Take one…")), this, [this] { askToSave(); });
+    QPushButton* save =
+        pressing(button("saveSnapshot", tr("Take one…")), this, [this] { askToSave(); });
     QPushButton* fork = pressing(button("fork", tr("Fork…")), this, [this] { askToFork(); });
     QPushButton* restore =
         pressing(button("restoreSnapshot", tr("Restore…")), this, [this] { confirmRestoring(); });
@@ -98,9 +99,11 @@ void SnapshotsTab::askToFork()
             params["name"] = name->text().trimmed();
         if (!chosenIn(source).isEmpty())
             params["snapshot"] = chosenIn(source);
-        context().link().call("sandbox.fork", params, this, dialog->finisher([this](const Reply& reply) {
-            m_task->succeed(tr("%1 runs, with a copy of the disk.").arg(textOf(reply.result["name"])));
-        }));
+        context().link().call(
+            "sandbox.fork", params, this, dialog->finisher([this](const Reply& reply) {
+                m_task->succeed(
+                    tr("%1 runs, with a copy of the disk.").arg(textOf(reply.result["name"])));
+            }));
     });
 }
 

@@ -38,8 +38,9 @@ void SummaryTab::switched()
     m_weakness->say(isolation.tone == Token::Warning ? isolation.explanation : QString{},
                     Token::Warning);
     // A kept sandbox outlives its command, and then there is nothing to attach to.
-    const QString line = shown->exitStatus || shown->json["idle"].toBool() ? "cordon exec " + shown->name + " -- bash"
-                                           : "cordon attach " + shown->name;
+    const QString line = shown->exitStatus || shown->json["idle"].toBool()
+                             ? "cordon exec " + shown->name + " -- bash"
+                             : "cordon attach " + shown->name;
     if (line != m_attachLine->text())
         m_attachLine->setText(line);
     m_attach->setVisible(!shown->isolated && (runs() || shown->state == Sandbox::State::Paused));
@@ -59,9 +60,11 @@ void SummaryTab::switched()
         {tr("Host"), textOf(shown->json["host"]), Type::Code},
         {tr("Memory"), locale.formattedDataSize(shown->memoryBytes, 1)},
         {tr("Processors"), locale.toString(shown->cpus)},
-        {tr("Processes"), processes.isDouble() ? tr("At most %1").arg(locale.toString(processes.toInt())) : ""},
-        {tr("Disk"), disk.isNull() ? tr("Not limited in a container")
-                     : disk.isDouble() ? locale.formattedDataSize(disk.toInteger(), 1) : ""},
+        {tr("Processes"),
+         processes.isDouble() ? tr("At most %1").arg(locale.toString(processes.toInt())) : ""},
+        {tr("Disk"), disk.isNull()     ? tr("Not limited in a container")
+                     : disk.isDouble() ? locale.formattedDataSize(disk.toInteger(), 1)
+                                       : ""},
         {tr("Created"), Wording::moment(shown->createdAt)},
         {tr("Time limit"), expiry.isValid() ? Wording::moment(expiry) : ""},
         {tr("Violations"), locale.toString(shown->violations)},

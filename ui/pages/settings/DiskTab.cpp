@@ -44,9 +44,10 @@ void DiskTab::take(const Reply& reply)
     for (const QJsonObject& part : objectsOf(reply.result["parts"])) {
         const QString kind = part["kind"].toString();
         const qint64 bytes = part["bytes"].toInteger();
-        rows.append({kind,
-                     {{titles.value(kind)}, bytes == 0 ? Cell::muted("–") : Cell{Wording::size(bytes)}},
-                     part});
+        rows.append(
+            {kind,
+             {{titles.value(kind)}, bytes == 0 ? Cell::muted("–") : Cell{Wording::size(bytes)}},
+             part});
     }
     m_table->setRows(rows);
     m_stopped = textsOf(reply.result["stopped"]);
@@ -56,10 +57,12 @@ void DiskTab::take(const Reply& reply)
 
 void DiskTab::prune(bool stopped)
 {
-    m_task->run(tr("Freeing space"), "disk.prune", {{"stopped", stopped}}, [this](const Reply& reply) {
-        m_task->succeed(tr("Freed %1.").arg(Wording::size(reply.result["freed_bytes"].toInteger())));
-        m_call->restart();
-    });
+    m_task->run(
+        tr("Freeing space"), "disk.prune", {{"stopped", stopped}}, [this](const Reply& reply) {
+            m_task->succeed(
+                tr("Freed %1.").arg(Wording::size(reply.result["freed_bytes"].toInteger())));
+            m_call->restart();
+        });
 }
 
 void DiskTab::confirmRemovalOfStopped()

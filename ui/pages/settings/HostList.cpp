@@ -25,10 +25,11 @@ HostList::HostList(EngineLink& link)
     const auto follow = [=, this] {
         const QJsonObject host = m_table->selected();
         remove->setEnabled(host["uri"].isString());
-        about->setText(host["problem"].isString() ? sentence(host["problem"].toString())
-                       : host["uri"].isString()
-                           ? textOf(host["uri"])
-                           : tr("When this computer is full, new sandboxes go to a host with room."));
+        about->setText(
+            host["problem"].isString() ? sentence(host["problem"].toString())
+            : host["uri"].isString()
+                ? textOf(host["uri"])
+                : tr("When this computer is full, new sandboxes go to a host with room."));
     };
     connect(m_table, &Table::changed, this, follow);
     follow();
@@ -85,14 +86,15 @@ void HostList::confirmRemoval()
         confirmation(window(), tr("Remove the host %1?").arg(textOf(name)),
                      tr("The images that Cordon uploaded to it are deleted there."), tr("Remove"));
     dialog->ask([this, dialog, name] {
-        m_link.call("host.remove", {{"host", name}}, this, dialog->finisher([this](const Reply& reply) {
-            if (reply.result["left"].isString()) {
-                m_notice->say(tr("Its folder %1 could not be removed, and stays there.")
-                                  .arg(textOf(reply.result["left"])),
-                              Token::Warning);
-            }
-            m_call->restart();
-        }));
+        m_link.call("host.remove", {{"host", name}}, this,
+                    dialog->finisher([this](const Reply& reply) {
+                        if (reply.result["left"].isString()) {
+                            m_notice->say(tr("Its folder %1 could not be removed, and stays there.")
+                                              .arg(textOf(reply.result["left"])),
+                                          Token::Warning);
+                        }
+                        m_call->restart();
+                    }));
     });
 }
 

@@ -76,7 +76,8 @@ void ImageList::take(const Reply& reply)
         m_task->fail(reply.error);
     QList<TableRow> rows;
     for (const QJsonObject& image : objectsOf(reply.result["images"])) {
-        const QString size = image.contains("bytes") ? Wording::size(image["bytes"].toInteger()) : "";
+        const QString size =
+            image.contains("bytes") ? Wording::size(image["bytes"].toInteger()) : "";
         rows.append({image["name"].toString(),
                      {Cell::code(textOf(image["name"])), purposeOf(image), ageOf(image), {size}},
                      image});

@@ -22,10 +22,11 @@ Choices backends()
 
 TableRow startRow(const QJsonObject& time)
 {
-    const QHash<QString, QString> titles{{"exec", MachinesTab::tr("A command in a running microVM")},
-                                         {"pool", MachinesTab::tr("A microVM from the pool")},
-                                         {"cold", MachinesTab::tr("A microVM, booted")},
-                                         {"container", MachinesTab::tr("A container")}};
+    const QHash<QString, QString> titles{
+        {"exec", MachinesTab::tr("A command in a running microVM")},
+        {"pool", MachinesTab::tr("A microVM from the pool")},
+        {"cold", MachinesTab::tr("A microVM, booted")},
+        {"container", MachinesTab::tr("A container")}};
     const QString name = time["name"].toString();
     const auto figure = [&time](const char* key) {
         return Cell{time[key].isNull()
@@ -49,7 +50,8 @@ MachinesTab::MachinesTab(EngineLink& link)
                               refresh();
                           }}}
 {
-    QPushButton* change = pressing(button("changeMachines", tr("Change…")), this, [this] { edit(); });
+    QPushButton* change =
+        pressing(button("changeMachines", tr("Change…")), this, [this] { edit(); });
     QPushButton* asText = pressing(button("editMachines", tr("Edit engine.toml…"), "quiet"), this,
                                    [this] { m_file->editAsText(this); });
     m_facts->setObjectName("machineFacts");
@@ -94,7 +96,8 @@ void MachinesTab::edit()
                                  tr("Each takes some memory. 0 turns the pool off."))},
         {"pool", dialog->addLine("idle", tr("Empty the pool when idle for"), "30m")},
         {"capacity", dialog->addLine("sandboxes", tr("Sandboxes at once"), "200")},
-        {"capacity", dialog->addLine("free_memory", tr("Free memory that a start needs"), "512MiB")}};
+        {"capacity",
+         dialog->addLine("free_memory", tr("Free memory that a start needs"), "512MiB")}};
     for (Line& line : lines) {
         line.before = (*m_file)[line.table][line.field->objectName()].toVariant().toString();
         line.field->setText(line.before);
@@ -108,8 +111,9 @@ void MachinesTab::edit()
             bool isNumber = false;
             const int number = typed.toInt(&isNumber);
             if (typed != line.before) {
-                edits.append(SettingsFile::setting(line.table, {}, line.field->objectName(),
-                                                   isNumber ? QJsonValue{number} : QJsonValue{typed}));
+                edits.append(
+                    SettingsFile::setting(line.table, {}, line.field->objectName(),
+                                          isNumber ? QJsonValue{number} : QJsonValue{typed}));
             }
         }
         if (chosenIn(backend) != backendBefore)

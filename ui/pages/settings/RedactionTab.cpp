@@ -30,7 +30,8 @@ RedactionTab::RedactionTab(SettingsFile& file)
             confirmation(window(), tr("Remove %1?").arg(inert(name)),
                          tr("What it matches will be stored from now on."), tr("Remove"));
         dialog->ask([this, dialog, name] {
-            m_file.edit({SettingsFile::setting("redact.pattern", name, {}, {})}, dialog->finisher());
+            m_file.edit({SettingsFile::setting("redact.pattern", name, {}, {})},
+                        dialog->finisher());
         });
     });
     m_table->enableWhileSelected(change);

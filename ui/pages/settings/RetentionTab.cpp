@@ -68,7 +68,7 @@ void RetentionTab::editPeriods()
         for (const QLineEdit* line : lines) {
             if (line->text().trimmed() != before[line->objectName()].toString())
                 edits.append(SettingsFile::setting("retention", {}, line->objectName(),
-                                                line->text().trimmed()));
+                                                   line->text().trimmed()));
         }
         m_file.edit(edits, dialog->finisher());
     });

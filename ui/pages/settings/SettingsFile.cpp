@@ -51,7 +51,7 @@ void SettingsFile::send(const QJsonObject& params, const EngineLink::Done& done)
 }
 
 QJsonObject SettingsFile::setting(const QString& table, const QString& name, const QString& key,
-                               const QJsonValue& value)
+                                  const QJsonValue& value)
 {
     if (value.isNull() || value == "")
         return {{"op", "unset"}, {"table", table}, {"name", name}, {"key", key}};
