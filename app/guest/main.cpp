@@ -1,6 +1,7 @@
 #include "engine/guest/Boot.h"
 #include "engine/guest/GitSsh.h"
 #include "engine/guest/GuestAgent.h"
+#include "engine/guest/Rehearsal.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -33,6 +34,8 @@ int main(int argc, char** argv)
     std::optional<GuestAgent> agent;
     try {
         Fd link = habitat == Habitat::Machine ? bootMachine() : enterContainer();
+        if (!bootSetting("spare").empty())
+            rehearse();
         if (!bootSetting("init").empty())
             init.emplace(argv[0]);
         agent.emplace(loop.emplace(), std::move(link), habitat, init ? &*init : nullptr);

@@ -37,6 +37,7 @@ public:
 
     /// Adds its keys to `settings`, which is engine.toml.
     Fleet(Loop& loop, const Paths& paths, Settings& settings);
+    virtual ~Fleet() = default;
 
     /// Finds a host with room, and waits for a turn to boot there.
     void admit(const Request& request, const Progress& progress, const Admitted& done);
@@ -46,7 +47,7 @@ public:
     [[nodiscard]] std::size_t queued() const;
 
     /// A host that is no longer listed counts as this computer, which has none of its guests.
-    [[nodiscard]] Runtime& runtimeOf(const std::string& tier, const Placement& placement);
+    [[nodiscard]] virtual Runtime& runtimeOf(const std::string& tier, const Placement& placement);
     /// For that runtime's calls.
     [[nodiscard]] Worker& workerOf(const Placement& placement, Worker& local) const;
 

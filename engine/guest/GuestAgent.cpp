@@ -150,6 +150,9 @@ void GuestAgent::handle(Control type, std::string_view payload)
 {
     if (type == Control::Bind)
         bind(payload);
+    else if (type == Control::File)
+        m_files.emplace(payload.substr(0, payload.find('\0')),
+                        payload.substr(payload.find('\0') + 1));
     else if (type == Control::Shutdown)
         shutDown(payload);
     else if (type == Control::Flush)
@@ -181,7 +184,7 @@ void GuestAgent::bind(std::string_view request)
             const std::string name = binding->at("hostname");
             checked(sethostname(name.data(), name.size()), "set the host name");
             enterRoot(m_terms.mayGainPrivileges);
-            writeSystemFiles(binding->at("files"));
+            writeSystemFiles(std::exchange(m_files, {}));
         },
         [this, binding] { mountShares(binding, 0); });
 }

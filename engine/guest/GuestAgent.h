@@ -55,6 +55,8 @@ private:
     Network m_network;
     std::optional<Channel> m_control;
     MessageReader m_packets{maxSetupPacketBytes};
+    /// By path, until it is bound.
+    std::map<std::string, std::string> m_files;
     std::deque<FuseRelay> m_shares;
     std::deque<std::string> m_mountPoints;
     LateMounts m_lateMounts{m_loop,

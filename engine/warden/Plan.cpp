@@ -36,7 +36,6 @@ std::string bindingFor(const Plan& plan, const std::vector<std::string>& ruledPr
                      {"workspace", workspace.guest},
                      {"private", workspace.privatePaths},
                      {"hostname", plan.hostname},
-                     {"files", plan.files},
                      {"sudo", plan.sudo},
                      {"ruled_programs", ruledPrograms},
                      {"memory_bytes", plan.memoryBytes},

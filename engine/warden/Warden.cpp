@@ -126,6 +126,8 @@ void Warden::fromControl(const Packet& packet)
 {
     const auto type = static_cast<Control>(packet.type);
     if (type == Control::Unbound && !std::exchange(m_bound, true)) {
+        for (const auto& [path, content] : m_plan.files)
+            m_control.write(encodePacket(Control::File, path + '\0' + content));
         // Only now, so that the time in it is the present.
         m_control.write(encodePacket(Control::Bind, bindingFor(m_plan, m_commandGate.programs())));
     } else if (type == Control::Ready && !std::exchange(m_ready, true)) {

@@ -37,6 +37,7 @@ enum class Control : std::uint8_t {
     Unmount,     ///< With that number, once the host has stopped serving it.
     Time,        ///< As Thaw, for a machine whose host has slept or was out of reach.
     Flush,       ///< Both ways: the guest answers once its disk has all that was written.
+    File,        ///< Before Bind: a path in the guest's system, a zero byte, and its content.
 };
 
 /// What only the guest can see, as JSON. Recorded as its claim.
@@ -94,7 +95,7 @@ constexpr std::size_t inputWindowBytes = 256 * 1024;
 constexpr std::size_t maxSessionPacketBytes = 128 * 1024;
 constexpr std::size_t maxReportBytes = 64 * 1024;
 constexpr std::size_t maxCommandReportBytes = 256 * 1024;
-/// For Bind and Spawn, which come from the host.
+/// For File, Bind and Spawn, which come from the host.
 constexpr std::size_t maxSetupPacketBytes = 8 << 20;
 
 constexpr std::size_t maxFuseDataBytes = 1 << 20;

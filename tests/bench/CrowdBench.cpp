@@ -19,8 +19,8 @@ QByteArray procFile(int pid, const char* name)
 QList<int> processesOf(const TestEngine& engine, bool guests)
 {
     QList<int> found = guests ? machinesIn(engine.home()) : QList<int>{};
-    for (const QFileInfo& folder : QDir{engine.home() + "/data/sandboxes"}.entryInfoList(
-             QDir::Dirs | QDir::NoDotAndDotDot)) {
+    for (const QFileInfo& folder :
+         QDir{engine.home() + "/data/sandboxes"}.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
         const QJsonObject record =
             QJsonDocument::fromJson(readFile(folder.filePath() + "/sandbox.json")).object();
         found << record["warden"]["pid"].toInt();
@@ -51,7 +51,9 @@ double processorMsOf(const QList<int>& processes)
 QString spreadOf(QList<qint64> times)
 {
     std::ranges::sort(times);
-    return QString{"%1 ms (worst %2)"}.arg(times.value(times.size() / 2)).arg(times.value(times.size() - 1));
+    return QString{"%1 ms (worst %2)"}
+        .arg(times.value(times.size() / 2))
+        .arg(times.value(times.size() - 1));
 }
 
 /// From the command that approves to the server's getting the request, while the others work.

@@ -15,7 +15,7 @@ int main()
     namespace fs = std::filesystem;
     if (getpid() != 1)
         return 2;
-    const std::set<std::string> unused{"crc16", "ext4",    "fuse", "jbd2",          "mbcache",
+    const std::set<std::string> unused{"crc16", "ext4",    "fuse",       "jbd2",          "mbcache",
                                        "tun",   "overlay", "virtio_pci", "virtio_balloon"};
     for (const fs::path& module :
          std::set<fs::path>{fs::directory_iterator{"/modules"}, fs::directory_iterator{}}) {

@@ -31,8 +31,9 @@ double memoryOf(const Words& marks)
     for (const auto& entry : std::filesystem::directory_iterator{"/proc"}) {
         try {
             const std::string line = readFile(entry.path() / "cmdline");
-            if (std::ranges::all_of(
-                    marks, [&](const auto& mark) { return line.find(mark) != std::string::npos; })) {
+            if (std::ranges::all_of(marks, [&](const auto& mark) {
+                    return line.find(mark) != std::string::npos;
+                })) {
                 const std::string sums = readFile(entry.path() / "smaps_rollup");
                 total += std::stod(sums.substr(sums.find("Pss:") + 4)) / 1024;
             }
@@ -46,11 +47,10 @@ double memoryOf(const Words& marks)
 /// A microvm of Cordon's kernel, root, memory and processors, with nothing tuned.
 class PlainGuest {
 public:
-    PlainGuest()
-        : m_host{m_paths}, m_image{findImage(Paths::fromEnvironment()).value()}
+    PlainGuest() : m_host{m_paths}, m_image{findImage(Paths::fromEnvironment()).value()}
     {
-        writeFile(m_folder / "initrd", readFile(m_image.modules, 256 << 20)
-                                           + readFile(PLAIN_INIT ".cpio", 256 << 20));
+        writeFile(m_folder / "initrd",
+                  readFile(m_image.modules, 256 << 20) + readFile(PLAIN_INIT ".cpio", 256 << 20));
         std::ignore = m_host.qemu.versions();
     }
     PlainGuest(const PlainGuest&) = delete;

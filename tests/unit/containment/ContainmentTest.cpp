@@ -120,8 +120,20 @@ struct Rig : AuditFixture {
     Approvals approvals{loop, *log, paths};
     SecretStore secrets{loop, paths};
     Egress egress{loop, *log, approvals, rules, paths};
+    Settings settings{paths, "engine.toml"};
+    struct FakeFleet : Fleet {
+        FakeFleet(Loop& loop, const Paths& paths, Settings& settings, Runtime& runtime)
+            : Fleet{loop, paths, settings}, only{runtime}
+        {
+        }
+        Runtime& runtimeOf(const std::string& /*tier*/, const Placement& /*placement*/) override
+        {
+            return only;
+        }
+        Runtime& only;
+    } fleet{loop, paths, settings, runtime};
     SandboxServices services{loop,      worker, worker, paths,   *log,
-                             approvals, egress, rules,  secrets, {{"microvm", &runtime}}};
+                             approvals, egress, rules,  secrets, fleet};
     Fd listener;
     std::optional<Sandbox> sandbox;
     std::optional<Peer> warden;

@@ -9,6 +9,7 @@
 #include "engine/policy/RuleStore.h"
 #include "engine/sandbox/WardenLink.h"
 #include "engine/secrets/SecretStore.h"
+#include "engine/settings/Settings.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -172,8 +173,10 @@ private slots:
         Approvals approvals{loop, log, paths};
         SecretStore secrets{loop, paths};
         Egress egress{loop, log, approvals, rules, paths};
+        Settings settings{paths, "engine.toml"};
+        Fleet fleet{loop, paths, settings};
         SandboxServices services{loop,      worker, worker, paths,   log,
-                                 approvals, egress, rules,  secrets, {}};
+                                 approvals, egress, rules,  secrets, fleet};
         const SandboxRecord record{
             .id = "own", .arguments = {"sh"}, .policy = std::make_shared<Policy>(), .runs = 1};
         std::vector<std::string> recorded;

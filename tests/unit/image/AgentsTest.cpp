@@ -1,10 +1,12 @@
 #include "engine/agents/Agents.h"
-#include "engine/agents/SetupMethods.h"
+#include "engine/agents/AgentMethods.h"
+#include "engine/agents/CacheJobs.h"
 #include "engine/api/ApiServer.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Process.h"
 #include "engine/base/Sockets.h"
+#include "engine/catalog/ImageMethods.h"
 #include "tests/support/NpmRegistry.h"
 #include "tests/unit/image/Scratch.h"
 
@@ -129,7 +131,9 @@ public:
                    connectUnix(paths.apiSocket()),
                    {[this](const Call& note) { steps.push_back(note.params().at("step")); }, [] {}}}
     {
-        addSetupMethods(m_server, m_loop, m_worker, paths, m_audit);
+        const CacheJobs jobs{m_server, m_loop, m_worker, m_audit};
+        addAgentMethods(m_server, jobs, paths);
+        addImageMethods(m_server, jobs, m_worker, paths);
         m_audit.onEvent([this](const Logged& event) { events.push_back(event.json()); });
     }
 

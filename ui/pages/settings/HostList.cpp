@@ -67,11 +67,15 @@ void HostList::askWhichToAdd()
         tr("It needs libvirt and QEMU, and must let you in by SSH without asking anything."));
     QLineEdit* name = dialog->addLine("hostName", tr("Name"), tr("optional"));
     QLineEdit* capacity = dialog->addLine("hostCapacity", tr("Sandboxes at once"), "30");
+    QLineEdit* folder =
+        dialog->addLine("hostFolder", tr("Folder there for images and disks"), tr("optional"));
     dialog->add(new Text{tr("Whoever controls that computer can read and change what its sandboxes "
                             "see. Secrets, approvals and the log stay here."),
                          Type::Body, Token::Warning});
     dialog->ask([=, this] {
-        QJsonObject params{{"uri", uri->text()}, {"name", name->text().trimmed()}};
+        QJsonObject params{{"uri", uri->text()},
+                           {"name", name->text().trimmed()},
+                           {"folder", folder->text().trimmed()}};
         if (!capacity->text().trimmed().isEmpty())
             params["capacity"] = capacity->text().toInt();
         m_link.call("host.add", params, this,
