@@ -92,6 +92,12 @@ GuestAgent::GuestAgent(Loop& loop, Fd link, Habitat habitat, SystemInit* init)
 
 void GuestAgent::onLinkLost()
 {
+    // The host is about to destroy it. Powering off at that moment would stall libvirt's other
+    // starts.
+    if (m_hasShutDown && m_habitat == Habitat::Machine) {
+        m_relink.start(std::chrono::seconds{10}, [this] { leave(); });
+        return;
+    }
     if (!m_line)
         leave();
     m_relink.start(Duration{200},
@@ -266,7 +272,10 @@ void GuestAgent::reap()
             if (m_habitat == Habitat::Machine && m_keepsDisk)
                 closeDisk();
         };
-        m_worker.run(tidy, [this](const Error*) { m_control->finish(); });
+        m_worker.run(tidy, [this](const Error*) {
+            m_hasShutDown = true;
+            m_control->finish();
+        });
     }
 }
 

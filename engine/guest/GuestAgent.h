@@ -69,6 +69,7 @@ private:
     SpawnRequest m_terms;
     bool m_keepsDisk = true;
     bool m_shuttingDown = false;
+    bool m_hasShutDown = false;
 };
 
 } // namespace cordon::guest

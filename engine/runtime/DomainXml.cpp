@@ -17,7 +17,8 @@ constexpr auto leanKernel =
     "load_system_certificate_list,ftrace_check_for_weak_functions,tracer_init_tracefs,"
     "trace_eval_init,init_kprobe_trace,bpf_tcp_ca_kfunc_init,bpf_dummy_struct_ops_init,"
     "init_encrypted,crypto_kdf108_init,blake2s_mod_init,nvme_core_init,init_ima,init_evm,"
-    "param_sysfs_builtin_init,slab_sysfs_init";
+    "param_sysfs_builtin_init,slab_sysfs_init,vga_arb_device_init,crc_t10dif_mod_init,"
+    "crc64_rocksoft_mod_init,add_pcspkr";
 
 std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
 {
@@ -28,8 +29,10 @@ std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
     // emulated processor does not speculate.
     if (plan.emulatedKilohertz)
         arguments += " mitigations=off";
-    if (plan.emulatedKilohertz && plan.board == Board::MicroVm)
-        arguments += " tsc=reliable tsc_early_khz=" + std::to_string(*plan.emulatedKilohertz);
+    if (plan.emulatedKilohertz && plan.board == Board::MicroVm) {
+        arguments += " cpu_init_udelay=0 cpuhp.parallel=0 tsc=reliable tsc_early_khz="
+                     + std::to_string(*plan.emulatedKilohertz);
+    }
 
     // The kernel hands arguments that it does not know to its first process as variables.
     std::vector<std::string> roles;

@@ -168,6 +168,10 @@ private:
             std::this_thread::sleep_for(500ms);
             pool = parseJson(run({"cordon", "pool", "--json"}));
         }
+        // Memory that was freed a moment ago is cheaper to take, which would favour whichever
+        // boot follows another.
+        if (name == "plain" || name == "cold")
+            std::this_thread::sleep_for(5s);
         const auto start = std::chrono::steady_clock::now();
         work();
         const auto elapsed = std::chrono::steady_clock::now() - start;
