@@ -138,6 +138,16 @@
     </message>
 </context>
 <context>
+    <name>cordon::ui::DiskTab</name>
+    <message numerus="yes">
+        <source>Delete %n stopped sandbox(es)?</source>
+        <translation type="unfinished">
+            <numerusform></numerusform>
+            <numerusform></numerusform>
+        </translation>
+    </message>
+</context>
+<context>
     <name>cordon::ui::EngineState</name>
     <message numerus="yes">
         <source>%Ln time(s)</source>

@@ -893,6 +893,30 @@
         <source>Packing the root file system</source>
         <translation>Assemblage du système de fichiers racine</translation>
     </message>
+    <message>
+        <source>Fetching the image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Unpacking its layers</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Uploading %1 to the host, once</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>waiting for %1 other sandboxes to start</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>this computer was restarted</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>running the project&apos;s recipe, whose result is kept for later starts</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>EventDetail</name>
@@ -2092,6 +2116,74 @@
         <comment>%2 starts with a verb, and may be in English</comment>
         <translation>%1 demande votre accord&#xa0;: %2.</translation>
     </message>
+    <message>
+        <source>Link lost</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Container</source>
+        <translation type="unfinished">Conteneur</translation>
+    </message>
+    <message>
+        <source>Full machine</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>MicroVM</source>
+        <translation type="unfinished">MicroVM</translation>
+    </message>
+    <message>
+        <source>Keep sandbox</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Fork sandbox</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Time limit is near</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Link is back</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Take snapshot</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restore snapshot</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete snapshot</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add host</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove host</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Import image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Free disk space</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Measure start times</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::AccessTab</name>
@@ -2908,14 +3000,6 @@
         <translation>Isolation</translation>
     </message>
     <message>
-        <source>MicroVM</source>
-        <translation>MicroVM</translation>
-    </message>
-    <message>
-        <source>Container</source>
-        <translation>Conteneur</translation>
-    </message>
-    <message>
         <source>Profile</source>
         <translation>Profil</translation>
     </message>
@@ -3042,6 +3126,26 @@
         <source>Name at least one host, with no scheme and no path.</source>
         <translation>Indiquez au moins un hôte, sans protocole ni chemin.</translation>
     </message>
+    <message>
+        <source>Image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation type="unfinished">Hôte</translation>
+    </message>
+    <message>
+        <source>Any with room</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This computer</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It has systemd, sudo and Podman.</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::DensityStrip</name>
@@ -3100,6 +3204,92 @@
     <message>
         <source>Details</source>
         <translation>Détails</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::DiskTab</name>
+    <message>
+        <source>Disk use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation type="unfinished">Taille</translation>
+    </message>
+    <message>
+        <source>Free what is unused</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete stopped sandboxes…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Measuring…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Images</source>
+        <translation type="unfinished">Images</translation>
+    </message>
+    <message>
+        <source>Agents</source>
+        <translation type="unfinished">Agents</translation>
+    </message>
+    <message>
+        <source>Unused: replaced images and agents</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Stopped sandboxes, with their snapshots</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Other sandboxes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The pool</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Agents’ homes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Undo data</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The audit log</source>
+        <translation type="unfinished">Le journal d’audit</translation>
+    </message>
+    <message>
+        <source>Freeing space</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Freed %1.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message numerus="yes">
+        <source>Delete %n stopped sandbox(es)?</source>
+        <translation type="unfinished">
+            <numerusform></numerusform>
+            <numerusform></numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>The disks and snapshots of %1 are erased. Your folders and the timeline stay.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation type="unfinished">Supprimer</translation>
     </message>
 </context>
 <context>
@@ -3506,6 +3696,232 @@
     </message>
 </context>
 <context>
+    <name>cordon::ui::HostList</name>
+    <message>
+        <source>Hosts</source>
+        <translation type="unfinished">Hôtes</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation type="unfinished">Hôte</translation>
+    </message>
+    <message>
+        <source>Isolation</source>
+        <translation type="unfinished">Isolation</translation>
+    </message>
+    <message>
+        <source>Sandboxes</source>
+        <translation type="unfinished">Bacs à sable</translation>
+    </message>
+    <message>
+        <source>Free memory</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation type="unfinished">Ajouter…</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation type="unfinished">Retirer…</translation>
+    </message>
+    <message>
+        <source>When this computer is full, new sandboxes go to a host with room.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Asking the hosts…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This computer</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Cannot be reached</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add a host</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation type="unfinished">Ajouter</translation>
+    </message>
+    <message>
+        <source>Address of its libvirt</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It needs libvirt and QEMU, and must let you in by SSH without asking anything.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation type="unfinished">Nom</translation>
+    </message>
+    <message>
+        <source>optional</source>
+        <translation type="unfinished">facultatif</translation>
+    </message>
+    <message>
+        <source>Sandboxes at once</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Folder there for images and disks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Whoever controls that computer can read and change what its sandboxes see. Secrets, approvals and the log stay here.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove the host %1?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The images that Cordon uploaded to it are deleted there.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation type="unfinished">Retirer</translation>
+    </message>
+    <message>
+        <source>Its folder %1 could not be removed, and stays there.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::ImageList</name>
+    <message>
+        <source>Damaged</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>On first use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By another version</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Over a week ago</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Debian with git, Python, Node and compilers</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Adds systemd and Podman, for full machines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Adds Chromium and Playwright</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The recipe of %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Images</source>
+        <translation type="unfinished">Images</translation>
+    </message>
+    <message>
+        <source>Image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What it is</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Built</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation type="unfinished">Taille</translation>
+    </message>
+    <message>
+        <source>Build</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Import…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation type="unfinished">Retirer…</translation>
+    </message>
+    <message>
+        <source>Update</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No image is known.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Building the image</source>
+        <translation type="unfinished">Construction de l’image</translation>
+    </message>
+    <message>
+        <source>Import an image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Import</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>An image in a registry, or the full path of an OCI archive, a devcontainer.json or a project that has one.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation type="unfinished">Nom</translation>
+    </message>
+    <message>
+        <source>optional</source>
+        <translation type="unfinished">facultatif</translation>
+    </message>
+    <message>
+        <source>Say which image.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Importing the image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 is ready for new sandboxes.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove the image %1?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sandboxes that use it keep its files. A built-in image, or a project’s, is built again when it is next needed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation type="unfinished">Retirer</translation>
+    </message>
+</context>
+<context>
     <name>cordon::ui::ImagePanel</name>
     <message>
         <source>Build it</source>
@@ -3553,10 +3969,6 @@
     <message>
         <source>Install or update</source>
         <translation>Installer ou mettre à jour</translation>
-    </message>
-    <message>
-        <source>Guest image</source>
-        <translation>Image invitée</translation>
     </message>
     <message>
         <source>No agent is known.</source>
@@ -3776,6 +4188,125 @@
     <message>
         <source>%1: %2</source>
         <translation>%1&#xa0;: %2</translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::MachinesTab</name>
+    <message>
+        <source>QEMU, over its console</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>cloud-hypervisor (not run by Cordon’s makers)</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A command in a running microVM</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A microVM from the pool</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A microVM, booted</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A container</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 ms</source>
+        <translation type="unfinished">%1&#xa0;ms</translation>
+    </message>
+    <message>
+        <source>Change…</source>
+        <translation type="unfinished">Modifier…</translation>
+    </message>
+    <message>
+        <source>Edit engine.toml…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This computer</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Booted and waiting</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>None: the pool is off</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 of %2 microVMs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Emptied when idle for</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Starts that wait their turn</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>MicroVMs run on</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation type="unfinished">Enregistrer</translation>
+    </message>
+    <message>
+        <source>MicroVMs to keep booted</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Each takes some memory. 0 turns the pool off.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Empty the pool when idle for</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Sandboxes at once</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Free memory that a start needs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Start times</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What starts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Median</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Slowest</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation type="unfinished">Mesure</translation>
+    </message>
+    <message>
+        <source>Starting sandboxes, five of each kind</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>See how long each kind of sandbox takes to start here. It takes about a minute.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4694,6 +5225,14 @@
         <source>Whatever runs in it ends, and its own disk is erased. Your folder, the timeline and any changes that wait for review stay.</source>
         <translation>Tout ce qui y tourne s’arrête, et son disque est effacé. Votre dossier, la chronologie et les modifications à examiner sont conservés.</translation>
     </message>
+    <message>
+        <source>Keep it when it stops</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Snapshots</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::SandboxesPage</name>
@@ -4858,6 +5397,14 @@
         <source>Alerts</source>
         <translation>Alertes</translation>
     </message>
+    <message>
+        <source>Machines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Disk</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>cordon::ui::Sidebar</name>
@@ -4883,6 +5430,129 @@
             <numerusform>%1, %Ln en attente</numerusform>
             <numerusform>%1, %Ln en attente</numerusform>
         </translation>
+    </message>
+</context>
+<context>
+    <name>cordon::ui::SnapshotsTab</name>
+    <message>
+        <source>Snapshots</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Snapshot</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Taken</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation type="unfinished">Taille</translation>
+    </message>
+    <message>
+        <source>Take one…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Fork…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restore…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete…</source>
+        <translation type="unfinished">Supprimer…</translation>
+    </message>
+    <message>
+        <source>A snapshot is a copy of the sandbox’s own disk. Your folder is not part of it: Changes undoes what happens there.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Take a snapshot</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Take it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation type="unfinished">Nom</translation>
+    </message>
+    <message>
+        <source>optional</source>
+        <translation type="unfinished">facultatif</translation>
+    </message>
+    <message>
+        <source>The sandbox pauses while its disk is copied, and is kept from then on.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Fork %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Start it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its disk as it is now</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The snapshot %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation type="unfinished">Copier</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation type="unfinished">Dossier</translation>
+    </message>
+    <message>
+        <source>%1 runs, with a copy of the disk.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restore the snapshot %1?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Whatever runs in the sandbox ends, and what is on its disk now is lost. Your folder stays as it is.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restoring</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Restored the snapshot %1.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete the snapshot %1?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It cannot be brought back.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation type="unfinished">Supprimer</translation>
+    </message>
+    <message>
+        <source>Deleting</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4954,6 +5624,38 @@
     <message>
         <source>Exit status</source>
         <translation>Code de sortie</translation>
+    </message>
+    <message>
+        <source>Kind</source>
+        <translation type="unfinished">Type</translation>
+    </message>
+    <message>
+        <source>Image</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation type="unfinished">Hôte</translation>
+    </message>
+    <message>
+        <source>Processes</source>
+        <translation type="unfinished">Processus</translation>
+    </message>
+    <message>
+        <source>At most %1</source>
+        <translation type="unfinished">Au plus %1</translation>
+    </message>
+    <message>
+        <source>Disk</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not limited in a container</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Time limit</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>

@@ -11,6 +11,7 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <csignal>
 
 namespace cordon {
@@ -22,7 +23,7 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
 {
     if (record.runs == 1)
         requireNothingPending(paths, record.subject());
-    beginUndoRecord(paths, record.subject(), record.spec.workspace, record.policy->limits.undoAge);
+    beginUndoRecord(paths, record.subject(), record.spec.workspace);
     if (const std::uint64_t bytes = record.policy->limits.writeBytes; bytes > 0) {
         plan.budgetFile = SandboxPlaces{paths, record.id}.writeBudget;
         createWriteBudget(plan.budgetFile, bytes);
@@ -47,6 +48,27 @@ Plan withOwnFolders(Plan plan, const Paths& paths, const SandboxRecord& record)
         placeChanges(paths, record, number, share);
     }
     return plan;
+}
+
+void eraseFolder(const SandboxPlaces& places, Runtime& runtime, const GuestRef& guest)
+{
+    runtime.eraseDisk(guest);
+    unpinBuild(places.systemImage);
+    // The record goes last, so that an interrupted removal is taken up again.
+    for (const char* disk : {diskFolderName, diskFileName, "shares"})
+        removeTree(places.folder / disk);
+    removeTree(places.snapshots);
+    removeTree(places.folder);
+}
+
+/// At an end, because a start should not wait for it, and at most once a minute.
+void pruneUndoData(const Paths& paths, const SandboxRecord& record)
+{
+    static std::atomic<TimePoint> last;
+    if (record.runs == 0 || std::chrono::abs(systemNow() - last.load()) < std::chrono::minutes{1})
+        return;
+    last = systemNow();
+    pruneUndoRecords(paths, record.id, record.policy->limits.undoAge);
 }
 
 } // namespace
@@ -167,15 +189,9 @@ void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record
     removeTree(places.sockets);
     for (const Path& link : {places.image, places.agent})
         unpinBuild(link);
-    if (!erase)
-        return;
-    runtime.eraseDisk(guest);
-    unpinBuild(places.systemImage);
-    // The record goes last, so that an interrupted removal is taken up again.
-    for (const char* disk : {diskFolderName, diskFileName, "shares"})
-        removeTree(places.folder / disk);
-    removeTree(places.snapshots);
-    removeTree(places.folder);
+    if (erase)
+        eraseFolder(places, runtime, guest);
+    pruneUndoData(paths, record);
 }
 
 } // namespace cordon

@@ -12,9 +12,11 @@ namespace fs = std::filesystem;
 
 constexpr int reviewVersion = 1;
 
+constexpr const char* reviewFolderName = "review";
+
 Path reviewFolder(const UndoRecord& record)
 {
-    return record.folder / "review";
+    return record.folder / reviewFolderName;
 }
 
 Path locksFile(const UndoRecord& record, std::size_t share)
@@ -73,7 +75,7 @@ try {
 
 void requireNothingPending(const Paths& paths, const Subject& subject)
 {
-    for (const UndoRecord& other : listUndoRecords(paths)) {
+    for (const UndoRecord& other : listUndoRecords(paths, reviewFolderName)) {
         const std::string& name = other.subject.name;
         if (name == subject.name && other.subject.id != subject.id && hasPendingChanges(other)) {
             throw Error{ErrorCode::Conflict, "an earlier sandbox named " + name

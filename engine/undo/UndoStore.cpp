@@ -33,12 +33,16 @@ std::uint64_t bytesIn(const Path& folder)
     return bytes;
 }
 
-void prune(const Paths& paths, const std::string& starting, Duration maxAge, std::uint64_t maxBytes)
+} // namespace
+
+void pruneUndoRecords(const Paths& paths, const std::string& spared, Duration maxAge,
+                      std::uint64_t maxBytes)
 {
+    const Fd lock = lockFile(makePrivateFolder(paths.data / "undo") / "lock");
     std::uint64_t bytes = 0;
     for (const UndoRecord& record : listUndoRecords(paths)) {
         const std::uint64_t own = bytesIn(record.folder);
-        const bool inUse = record.subject.id == starting
+        const bool inUse = record.subject.id == spared
                            || fs::exists(paths.data / "sandboxes" / record.subject.id)
                            || hasInterruptedUndo(record);
         if (inUse || (systemNow() - record.startedAt <= maxAge && bytes + own <= maxBytes))
@@ -48,32 +52,25 @@ void prune(const Paths& paths, const std::string& starting, Duration maxAge, std
     }
 }
 
-} // namespace
-
-void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace,
-                     Duration maxAge, std::uint64_t maxBytes)
+void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace)
 {
     const Path folder = makePrivateFolder(folderOf(paths, subject.id));
-    {
-        const Fd lock = lockFile(folder / "lock");
-        const bool isFirst = !fs::exists(folder / descriptionName);
-        const TimePoint now = systemNow();
-        const TimePoint createdAt = isFirst ? now : loadUndoRecord(paths, subject.id).createdAt;
-        if (isFirst)
-            noteGitStart(folder, workspace);
-        forgetIndex(folder);
-        writeStoredJson(folder / descriptionName, storeVersion,
-                        {{"name", subject.name},
-                         {"project", subject.project},
-                         {"runtime", subject.runtime},
-                         {"isolation_level", subject.isolationLevel},
-                         {"agent_id", subject.agentId},
-                         {"workspace", workspace.string()},
-                         {"created_at", formatTime(createdAt)},
-                         {"started_at", formatTime(now)}});
-    }
-    const Fd lock = lockFile(folder.parent_path() / "lock");
-    prune(paths, subject.id, maxAge, maxBytes);
+    const Fd lock = lockFile(folder / "lock");
+    const bool isFirst = !fs::exists(folder / descriptionName);
+    const TimePoint now = systemNow();
+    const TimePoint createdAt = isFirst ? now : loadUndoRecord(paths, subject.id).createdAt;
+    if (isFirst)
+        noteGitStart(folder, workspace);
+    forgetIndex(folder);
+    writeStoredJson(folder / descriptionName, storeVersion,
+                    {{"name", subject.name},
+                     {"project", subject.project},
+                     {"runtime", subject.runtime},
+                     {"isolation_level", subject.isolationLevel},
+                     {"agent_id", subject.agentId},
+                     {"workspace", workspace.string()},
+                     {"created_at", formatTime(createdAt)},
+                     {"started_at", formatTime(now)}});
 }
 
 Path undoFolder(const Paths& paths, const std::string& sandboxId, std::size_t share,
@@ -112,13 +109,13 @@ try {
     throw Error{ErrorCode::Storage, "the undo data of " + sandboxId + " is damaged"};
 }
 
-std::vector<UndoRecord> listUndoRecords(const Paths& paths)
+std::vector<UndoRecord> listUndoRecords(const Paths& paths, const char* having)
 {
     std::vector<UndoRecord> records;
     std::error_code none;
     for (const auto& entry : fs::directory_iterator{paths.data / "undo", none}) {
         try {
-            if (entry.is_directory())
+            if (entry.is_directory() && exists(entry.path() / having))
                 records.push_back(loadUndoRecord(paths, entry.path().filename()));
         } catch (const std::exception&) {
             continue;

@@ -16,11 +16,14 @@ constexpr std::uint64_t maxUndoStoreBytes = 10ULL << 30;
 /// The families of actions in which `undo --to` finds a moment. Retention keeps their events.
 constexpr std::array<std::string_view, 3> momentActions{"file", "pending", "changes"};
 
-/// Before each start. Also removes the records of sandboxes that are gone: those that last
-/// started more than `maxAge` ago, then the oldest until the rest fit `maxBytes`. One with
-/// pending changes always stays.
-void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace,
-                     Duration maxAge, std::uint64_t maxBytes = maxUndoStoreBytes);
+/// Before each start.
+void beginUndoRecord(const Paths& paths, const Subject& subject, const Path& workspace);
+
+/// Removes the records of sandboxes that are gone: those that last started more than `maxAge` ago,
+/// then the oldest until the rest fit `maxBytes`. One with pending changes always stays. It looks
+/// at every stored file.
+void pruneUndoRecords(const Paths& paths, const std::string& spared, Duration maxAge,
+                      std::uint64_t maxBytes = maxUndoStoreBytes);
 
 /// Creates the journal folder for a writable shared folder, and notes its root.
 Path undoFolder(const Paths& paths, const std::string& sandboxId, std::size_t share,
@@ -42,8 +45,8 @@ struct UndoRecord {
 
 /// Throws Storage if it is damaged, or of a newer format.
 [[nodiscard]] UndoRecord loadUndoRecord(const Paths& paths, const std::string& sandboxId);
-/// Newest first, without those that cannot be read.
-[[nodiscard]] std::vector<UndoRecord> listUndoRecords(const Paths& paths);
+/// Newest first, without those that cannot be read, or whose folder is not `having` that name.
+[[nodiscard]] std::vector<UndoRecord> listUndoRecords(const Paths& paths, const char* having = "");
 /// By id, or the newest that bore the name. Throws NotFound.
 [[nodiscard]] UndoRecord findUndoRecord(const Paths& paths, const std::string& nameOrId);
 

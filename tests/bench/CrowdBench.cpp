@@ -3,6 +3,7 @@
 #include "tests/e2e/Crowd.h"
 
 #include <QElapsedTimer>
+#include <QJsonArray>
 
 #include <unistd.h>
 

@@ -5,6 +5,7 @@
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
 #include "engine/base/Sockets.h"
+#include "engine/fleet/Fleet.h"
 #include "engine/network/Egress.h"
 #include "engine/policy/RuleStore.h"
 #include "engine/sandbox/WardenLink.h"

@@ -254,7 +254,7 @@ private slots:
         engine.add("shop", "b", "process.exec");
         engine.add("blog", "c");
         engine.running = {"id-shop"};
-        beginUndoRecord(engine.paths, eventIn("shop").subject, engine.home, days{7});
+        beginUndoRecord(engine.paths, eventIn("shop").subject, engine.home);
         engine.now += days{40};
         QCOMPARE(shown(engine.prune()["kept_for"]), R"(["shop"])");
         QCOMPARE(engine.names(), "a b -");

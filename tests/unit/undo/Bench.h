@@ -31,7 +31,7 @@ struct Bench {
 
     void start(std::uint64_t maxBytes = 1 << 30)
     {
-        beginUndoRecord(paths, subject, root, std::chrono::hours{1});
+        beginUndoRecord(paths, subject, root);
         const Path folder = undoFolder(paths, subject.id, 0, root);
         static_cast<void>(recordProtectedFiles(paths, subject, root, {}, false));
         journal = std::make_unique<UndoJournal>(

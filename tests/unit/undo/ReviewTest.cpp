@@ -43,7 +43,7 @@ struct Reviewed {
 
     FileGate::Settings start()
     {
-        beginUndoRecord(paths, subject, settings.root, std::chrono::hours{1});
+        beginUndoRecord(paths, subject, settings.root);
         undoFolder(paths, subject.id, 0, settings.root);
         mirror.emplace(settings.root,
                        beginReview(paths, subject.id, 0, {{"deploy/**"}, {"*.pem"}}));
@@ -386,7 +386,8 @@ private slots:
         Reviewed run;
         QCOMPARE(run.guest.perform("write plain"), 0);
         const auto survives = [&] {
-            beginUndoRecord(run.paths, {"new", "new"}, run.guest.root, Duration{-1}, 0);
+            beginUndoRecord(run.paths, {"new", "new"}, run.guest.root);
+            pruneUndoRecords(run.paths, "new", Duration{-1}, 0);
             return listUndoRecords(run.paths).size() == 2;
         };
         QVERIFY(survives());

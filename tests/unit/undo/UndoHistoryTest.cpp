@@ -305,9 +305,10 @@ private slots:
         const Bench bench;
         makePrivateFolder(bench.paths.data / "sandboxes/kept");
         for (const char* id : {"kept", "gone"})
-            beginUndoRecord(bench.paths, {id, id}, bench.root, std::chrono::hours{1});
+            beginUndoRecord(bench.paths, {id, id}, bench.root);
         QCOMPARE(listUndoRecords(bench.paths).size(), 2U);
-        beginUndoRecord(bench.paths, {"new", "new"}, bench.root, Duration{-1});
+        beginUndoRecord(bench.paths, {"new", "new"}, bench.root);
+        pruneUndoRecords(bench.paths, "new", Duration{-1});
         QCOMPARE(listUndoRecords(bench.paths).size(), 2U);
         QVERIFY_THROWS_EXCEPTION(Error, static_cast<void>(findUndoRecord(bench.paths, "gone")));
     }

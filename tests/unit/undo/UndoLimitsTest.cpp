@@ -201,7 +201,8 @@ private slots:
     {
         const Bench bench;
         const auto begin = [&](const char* id, Duration maxAge, std::uint64_t maxBytes) {
-            beginUndoRecord(bench.paths, {id, id}, bench.root, maxAge, maxBytes);
+            beginUndoRecord(bench.paths, {id, id}, bench.root);
+            pruneUndoRecords(bench.paths, id, maxAge, maxBytes);
         };
         constexpr std::chrono::hours day{24};
         int age = 5;
