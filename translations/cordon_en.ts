@@ -141,9 +141,9 @@
     <name>cordon::ui::DiskTab</name>
     <message numerus="yes">
         <source>Delete %n stopped sandbox(es)?</source>
-        <translation type="unfinished">
-            <numerusform></numerusform>
-            <numerusform></numerusform>
+        <translation>
+            <numerusform>Delete %n stopped sandbox?</numerusform>
+            <numerusform>Delete %n stopped sandboxes?</numerusform>
         </translation>
     </message>
 </context>

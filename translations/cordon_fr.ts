@@ -895,27 +895,27 @@
     </message>
     <message>
         <source>Fetching the image</source>
-        <translation type="unfinished"></translation>
+        <translation>Téléchargement de l’image</translation>
     </message>
     <message>
         <source>Unpacking its layers</source>
-        <translation type="unfinished"></translation>
+        <translation>Extraction de ses couches</translation>
     </message>
     <message>
         <source>Uploading %1 to the host, once</source>
-        <translation type="unfinished"></translation>
+        <translation>Envoi de %1 à l’hôte, une seule fois</translation>
     </message>
     <message>
         <source>waiting for %1 other sandboxes to start</source>
-        <translation type="unfinished"></translation>
+        <translation>en attente du démarrage de %1 autres bacs à sable</translation>
     </message>
     <message>
         <source>this computer was restarted</source>
-        <translation type="unfinished"></translation>
+        <translation>cet ordinateur a redémarré</translation>
     </message>
     <message>
         <source>running the project&apos;s recipe, whose result is kept for later starts</source>
-        <translation type="unfinished"></translation>
+        <translation>exécution de la recette du projet, dont le résultat servira aux prochains démarrages</translation>
     </message>
 </context>
 <context>
@@ -2118,71 +2118,71 @@
     </message>
     <message>
         <source>Link lost</source>
-        <translation type="unfinished"></translation>
+        <translation>Liaison perdue</translation>
     </message>
     <message>
         <source>Container</source>
-        <translation type="unfinished">Conteneur</translation>
+        <translation>Conteneur</translation>
     </message>
     <message>
         <source>Full machine</source>
-        <translation type="unfinished"></translation>
+        <translation>Machine complète</translation>
     </message>
     <message>
         <source>MicroVM</source>
-        <translation type="unfinished">MicroVM</translation>
+        <translation>MicroVM</translation>
     </message>
     <message>
         <source>Keep sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>Conserver le bac à sable</translation>
     </message>
     <message>
         <source>Fork sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>Dupliquer le bac à sable</translation>
     </message>
     <message>
         <source>Time limit is near</source>
-        <translation type="unfinished"></translation>
+        <translation>Fin de vie proche</translation>
     </message>
     <message>
         <source>Link is back</source>
-        <translation type="unfinished"></translation>
+        <translation>Liaison rétablie</translation>
     </message>
     <message>
         <source>Take snapshot</source>
-        <translation type="unfinished"></translation>
+        <translation>Prendre un instantané</translation>
     </message>
     <message>
         <source>Restore snapshot</source>
-        <translation type="unfinished"></translation>
+        <translation>Restaurer un instantané</translation>
     </message>
     <message>
         <source>Delete snapshot</source>
-        <translation type="unfinished"></translation>
+        <translation>Supprimer un instantané</translation>
     </message>
     <message>
         <source>Add host</source>
-        <translation type="unfinished"></translation>
+        <translation>Ajouter un hôte</translation>
     </message>
     <message>
         <source>Remove host</source>
-        <translation type="unfinished"></translation>
+        <translation>Retirer un hôte</translation>
     </message>
     <message>
         <source>Import image</source>
-        <translation type="unfinished"></translation>
+        <translation>Importer une image</translation>
     </message>
     <message>
         <source>Remove image</source>
-        <translation type="unfinished"></translation>
+        <translation>Retirer une image</translation>
     </message>
     <message>
         <source>Free disk space</source>
-        <translation type="unfinished"></translation>
+        <translation>Libérer de l’espace disque</translation>
     </message>
     <message>
         <source>Measure start times</source>
-        <translation type="unfinished"></translation>
+        <translation>Mesurer les temps de démarrage</translation>
     </message>
 </context>
 <context>
@@ -3128,23 +3128,23 @@
     </message>
     <message>
         <source>Image</source>
-        <translation type="unfinished"></translation>
+        <translation>Image</translation>
     </message>
     <message>
         <source>Host</source>
-        <translation type="unfinished">Hôte</translation>
+        <translation>Hôte</translation>
     </message>
     <message>
         <source>Any with room</source>
-        <translation type="unfinished"></translation>
+        <translation>Selon la place</translation>
     </message>
     <message>
         <source>This computer</source>
-        <translation type="unfinished"></translation>
+        <translation>Cet ordinateur</translation>
     </message>
     <message>
         <source>It has systemd, sudo and Podman.</source>
-        <translation type="unfinished"></translation>
+        <translation>Elle a systemd, sudo et Podman.</translation>
     </message>
 </context>
 <context>
@@ -3210,86 +3210,86 @@
     <name>cordon::ui::DiskTab</name>
     <message>
         <source>Disk use</source>
-        <translation type="unfinished"></translation>
+        <translation>Espace disque</translation>
     </message>
     <message>
         <source>What</source>
-        <translation type="unfinished"></translation>
+        <translation>Contenu</translation>
     </message>
     <message>
         <source>Size</source>
-        <translation type="unfinished">Taille</translation>
+        <translation>Taille</translation>
     </message>
     <message>
         <source>Free what is unused</source>
-        <translation type="unfinished"></translation>
+        <translation>Libérer l’inutilisé</translation>
     </message>
     <message>
         <source>Delete stopped sandboxes…</source>
-        <translation type="unfinished"></translation>
+        <translation>Supprimer les bacs à sable arrêtés…</translation>
     </message>
     <message>
         <source>Measuring…</source>
-        <translation type="unfinished"></translation>
+        <translation>Mesure…</translation>
     </message>
     <message>
         <source>Images</source>
-        <translation type="unfinished">Images</translation>
+        <translation>Images</translation>
     </message>
     <message>
         <source>Agents</source>
-        <translation type="unfinished">Agents</translation>
+        <translation>Agents</translation>
     </message>
     <message>
         <source>Unused: replaced images and agents</source>
-        <translation type="unfinished"></translation>
+        <translation>Inutilisé : images et agents remplacés</translation>
     </message>
     <message>
         <source>Stopped sandboxes, with their snapshots</source>
-        <translation type="unfinished"></translation>
+        <translation>Bacs à sable arrêtés, avec leurs instantanés</translation>
     </message>
     <message>
         <source>Other sandboxes</source>
-        <translation type="unfinished"></translation>
+        <translation>Autres bacs à sable</translation>
     </message>
     <message>
         <source>The pool</source>
-        <translation type="unfinished"></translation>
+        <translation>La réserve</translation>
     </message>
     <message>
         <source>Agents’ homes</source>
-        <translation type="unfinished"></translation>
+        <translation>Dossiers personnels des agents</translation>
     </message>
     <message>
         <source>Undo data</source>
-        <translation type="unfinished"></translation>
+        <translation>Données d’annulation</translation>
     </message>
     <message>
         <source>The audit log</source>
-        <translation type="unfinished">Le journal d’audit</translation>
+        <translation>Le journal d’audit</translation>
     </message>
     <message>
         <source>Freeing space</source>
-        <translation type="unfinished"></translation>
+        <translation>Libération de l’espace</translation>
     </message>
     <message>
         <source>Freed %1.</source>
-        <translation type="unfinished"></translation>
+        <translation>Espace libéré : %1.</translation>
     </message>
     <message numerus="yes">
         <source>Delete %n stopped sandbox(es)?</source>
-        <translation type="unfinished">
-            <numerusform></numerusform>
-            <numerusform></numerusform>
+        <translation>
+            <numerusform>Supprimer %n bac à sable arrêté ?</numerusform>
+            <numerusform>Supprimer %n bacs à sable arrêtés ?</numerusform>
         </translation>
     </message>
     <message>
         <source>The disks and snapshots of %1 are erased. Your folders and the timeline stay.</source>
-        <translation type="unfinished"></translation>
+        <translation>Les disques et instantanés de %1 sont effacés. Vos dossiers et la chronologie restent.</translation>
     </message>
     <message>
         <source>Delete</source>
-        <translation type="unfinished">Supprimer</translation>
+        <translation>Supprimer</translation>
     </message>
 </context>
 <context>
@@ -3699,226 +3699,226 @@
     <name>cordon::ui::HostList</name>
     <message>
         <source>Hosts</source>
-        <translation type="unfinished">Hôtes</translation>
+        <translation>Hôtes</translation>
     </message>
     <message>
         <source>Host</source>
-        <translation type="unfinished">Hôte</translation>
+        <translation>Hôte</translation>
     </message>
     <message>
         <source>Isolation</source>
-        <translation type="unfinished">Isolation</translation>
+        <translation>Isolation</translation>
     </message>
     <message>
         <source>Sandboxes</source>
-        <translation type="unfinished">Bacs à sable</translation>
+        <translation>Bacs à sable</translation>
     </message>
     <message>
         <source>Free memory</source>
-        <translation type="unfinished"></translation>
+        <translation>Mémoire libre</translation>
     </message>
     <message>
         <source>Add…</source>
-        <translation type="unfinished">Ajouter…</translation>
+        <translation>Ajouter…</translation>
     </message>
     <message>
         <source>Remove…</source>
-        <translation type="unfinished">Retirer…</translation>
+        <translation>Retirer…</translation>
     </message>
     <message>
         <source>When this computer is full, new sandboxes go to a host with room.</source>
-        <translation type="unfinished"></translation>
+        <translation>Quand cet ordinateur est plein, les nouveaux bacs à sable vont sur un hôte qui a de la place.</translation>
     </message>
     <message>
         <source>Asking the hosts…</source>
-        <translation type="unfinished"></translation>
+        <translation>Interrogation des hôtes…</translation>
     </message>
     <message>
         <source>This computer</source>
-        <translation type="unfinished"></translation>
+        <translation>Cet ordinateur</translation>
     </message>
     <message>
         <source>Cannot be reached</source>
-        <translation type="unfinished"></translation>
+        <translation>Injoignable</translation>
     </message>
     <message>
         <source>%1 of %2</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 sur %2</translation>
     </message>
     <message>
         <source>Add a host</source>
-        <translation type="unfinished"></translation>
+        <translation>Ajouter un hôte</translation>
     </message>
     <message>
         <source>Add</source>
-        <translation type="unfinished">Ajouter</translation>
+        <translation>Ajouter</translation>
     </message>
     <message>
         <source>Address of its libvirt</source>
-        <translation type="unfinished"></translation>
+        <translation>Adresse de son libvirt</translation>
     </message>
     <message>
         <source>It needs libvirt and QEMU, and must let you in by SSH without asking anything.</source>
-        <translation type="unfinished"></translation>
+        <translation>Il lui faut libvirt et QEMU, et il doit vous accepter par SSH sans rien demander.</translation>
     </message>
     <message>
         <source>Name</source>
-        <translation type="unfinished">Nom</translation>
+        <translation>Nom</translation>
     </message>
     <message>
         <source>optional</source>
-        <translation type="unfinished">facultatif</translation>
+        <translation>facultatif</translation>
     </message>
     <message>
         <source>Sandboxes at once</source>
-        <translation type="unfinished"></translation>
+        <translation>Bacs à sable simultanés</translation>
     </message>
     <message>
         <source>Folder there for images and disks</source>
-        <translation type="unfinished"></translation>
+        <translation>Dossier distant pour les images et les disques</translation>
     </message>
     <message>
         <source>Whoever controls that computer can read and change what its sandboxes see. Secrets, approvals and the log stay here.</source>
-        <translation type="unfinished"></translation>
+        <translation>Qui contrôle cet ordinateur peut lire et modifier ce que voient ses bacs à sable. Les secrets, les approbations et le journal restent ici.</translation>
     </message>
     <message>
         <source>Remove the host %1?</source>
-        <translation type="unfinished"></translation>
+        <translation>Retirer l’hôte %1 ?</translation>
     </message>
     <message>
         <source>The images that Cordon uploaded to it are deleted there.</source>
-        <translation type="unfinished"></translation>
+        <translation>Les images que Cordon y a envoyées y sont supprimées.</translation>
     </message>
     <message>
         <source>Remove</source>
-        <translation type="unfinished">Retirer</translation>
+        <translation>Retirer</translation>
     </message>
     <message>
         <source>Its folder %1 could not be removed, and stays there.</source>
-        <translation type="unfinished"></translation>
+        <translation>Son dossier %1 n’a pas pu être supprimé, et y reste.</translation>
     </message>
 </context>
 <context>
     <name>cordon::ui::ImageList</name>
     <message>
         <source>Damaged</source>
-        <translation type="unfinished"></translation>
+        <translation>Endommagée</translation>
     </message>
     <message>
         <source>On first use</source>
-        <translation type="unfinished"></translation>
+        <translation>Au premier usage</translation>
     </message>
     <message>
         <source>By another version</source>
-        <translation type="unfinished"></translation>
+        <translation>Par une autre version</translation>
     </message>
     <message>
         <source>Over a week ago</source>
-        <translation type="unfinished"></translation>
+        <translation>Il y a plus d’une semaine</translation>
     </message>
     <message>
         <source>Debian with git, Python, Node and compilers</source>
-        <translation type="unfinished"></translation>
+        <translation>Debian avec git, Python, Node et des compilateurs</translation>
     </message>
     <message>
         <source>Adds systemd and Podman, for full machines</source>
-        <translation type="unfinished"></translation>
+        <translation>Ajoute systemd et Podman, pour les machines complètes</translation>
     </message>
     <message>
         <source>Adds Chromium and Playwright</source>
-        <translation type="unfinished"></translation>
+        <translation>Ajoute Chromium et Playwright</translation>
     </message>
     <message>
         <source>The recipe of %1</source>
-        <translation type="unfinished"></translation>
+        <translation>La recette de %1</translation>
     </message>
     <message>
         <source>Images</source>
-        <translation type="unfinished">Images</translation>
+        <translation>Images</translation>
     </message>
     <message>
         <source>Image</source>
-        <translation type="unfinished"></translation>
+        <translation>Image</translation>
     </message>
     <message>
         <source>What it is</source>
-        <translation type="unfinished"></translation>
+        <translation>Description</translation>
     </message>
     <message>
         <source>Built</source>
-        <translation type="unfinished"></translation>
+        <translation>Construite</translation>
     </message>
     <message>
         <source>Size</source>
-        <translation type="unfinished">Taille</translation>
+        <translation>Taille</translation>
     </message>
     <message>
         <source>Build</source>
-        <translation type="unfinished"></translation>
+        <translation>Construire</translation>
     </message>
     <message>
         <source>Import…</source>
-        <translation type="unfinished"></translation>
+        <translation>Importer…</translation>
     </message>
     <message>
         <source>Remove…</source>
-        <translation type="unfinished">Retirer…</translation>
+        <translation>Retirer…</translation>
     </message>
     <message>
         <source>Update</source>
-        <translation type="unfinished"></translation>
+        <translation>Mettre à jour</translation>
     </message>
     <message>
         <source>No image is known.</source>
-        <translation type="unfinished"></translation>
+        <translation>Aucune image n’est connue.</translation>
     </message>
     <message>
         <source>Building the image</source>
-        <translation type="unfinished">Construction de l’image</translation>
+        <translation>Construction de l’image</translation>
     </message>
     <message>
         <source>Import an image</source>
-        <translation type="unfinished"></translation>
+        <translation>Importer une image</translation>
     </message>
     <message>
         <source>Import</source>
-        <translation type="unfinished"></translation>
+        <translation>Importer</translation>
     </message>
     <message>
         <source>An image in a registry, or the full path of an OCI archive, a devcontainer.json or a project that has one.</source>
-        <translation type="unfinished"></translation>
+        <translation>Une image d’un registre, ou le chemin complet d’une archive OCI, d’un devcontainer.json ou d’un projet qui en a un.</translation>
     </message>
     <message>
         <source>Name</source>
-        <translation type="unfinished">Nom</translation>
+        <translation>Nom</translation>
     </message>
     <message>
         <source>optional</source>
-        <translation type="unfinished">facultatif</translation>
+        <translation>facultatif</translation>
     </message>
     <message>
         <source>Say which image.</source>
-        <translation type="unfinished"></translation>
+        <translation>Indiquez une image.</translation>
     </message>
     <message>
         <source>Importing the image</source>
-        <translation type="unfinished"></translation>
+        <translation>Importation de l’image</translation>
     </message>
     <message>
         <source>%1 is ready for new sandboxes.</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 est prête pour les nouveaux bacs à sable.</translation>
     </message>
     <message>
         <source>Remove the image %1?</source>
-        <translation type="unfinished"></translation>
+        <translation>Retirer l’image %1 ?</translation>
     </message>
     <message>
         <source>Sandboxes that use it keep its files. A built-in image, or a project’s, is built again when it is next needed.</source>
-        <translation type="unfinished"></translation>
+        <translation>Les bacs à sable qui l’utilisent gardent ses fichiers. Une image intégrée, ou celle d’un projet, est reconstruite au prochain besoin.</translation>
     </message>
     <message>
         <source>Remove</source>
-        <translation type="unfinished">Retirer</translation>
+        <translation>Retirer</translation>
     </message>
 </context>
 <context>
@@ -4194,119 +4194,119 @@
     <name>cordon::ui::MachinesTab</name>
     <message>
         <source>QEMU, over its console</source>
-        <translation type="unfinished"></translation>
+        <translation>QEMU, par sa console</translation>
     </message>
     <message>
         <source>cloud-hypervisor (not run by Cordon’s makers)</source>
-        <translation type="unfinished"></translation>
+        <translation>cloud-hypervisor (non essayé par les auteurs de Cordon)</translation>
     </message>
     <message>
         <source>A command in a running microVM</source>
-        <translation type="unfinished"></translation>
+        <translation>Une commande dans une microVM en marche</translation>
     </message>
     <message>
         <source>A microVM from the pool</source>
-        <translation type="unfinished"></translation>
+        <translation>Une microVM de la réserve</translation>
     </message>
     <message>
         <source>A microVM, booted</source>
-        <translation type="unfinished"></translation>
+        <translation>Une microVM démarrée à froid</translation>
     </message>
     <message>
         <source>A container</source>
-        <translation type="unfinished"></translation>
+        <translation>Un conteneur</translation>
     </message>
     <message>
         <source>%1 ms</source>
-        <translation type="unfinished">%1&#xa0;ms</translation>
+        <translation>%1&#xa0;ms</translation>
     </message>
     <message>
         <source>Change…</source>
-        <translation type="unfinished">Modifier…</translation>
+        <translation>Modifier…</translation>
     </message>
     <message>
         <source>Edit engine.toml…</source>
-        <translation type="unfinished"></translation>
+        <translation>Modifier engine.toml…</translation>
     </message>
     <message>
         <source>This computer</source>
-        <translation type="unfinished"></translation>
+        <translation>Cet ordinateur</translation>
     </message>
     <message>
         <source>Booted and waiting</source>
-        <translation type="unfinished"></translation>
+        <translation>Démarrées, en attente</translation>
     </message>
     <message>
         <source>None: the pool is off</source>
-        <translation type="unfinished"></translation>
+        <translation>Aucune : la réserve est désactivée</translation>
     </message>
     <message>
         <source>%1 of %2 microVMs</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 microVM sur %2</translation>
     </message>
     <message>
         <source>Emptied when idle for</source>
-        <translation type="unfinished"></translation>
+        <translation>Vidée après une inactivité de</translation>
     </message>
     <message>
         <source>Starts that wait their turn</source>
-        <translation type="unfinished"></translation>
+        <translation>Démarrages qui attendent leur tour</translation>
     </message>
     <message>
         <source>MicroVMs run on</source>
-        <translation type="unfinished"></translation>
+        <translation>Hyperviseur des microVM</translation>
     </message>
     <message>
         <source>Save</source>
-        <translation type="unfinished">Enregistrer</translation>
+        <translation>Enregistrer</translation>
     </message>
     <message>
         <source>MicroVMs to keep booted</source>
-        <translation type="unfinished"></translation>
+        <translation>MicroVM à garder en réserve</translation>
     </message>
     <message>
         <source>Each takes some memory. 0 turns the pool off.</source>
-        <translation type="unfinished"></translation>
+        <translation>Chacune occupe de la mémoire. 0 désactive la réserve.</translation>
     </message>
     <message>
         <source>Empty the pool when idle for</source>
-        <translation type="unfinished"></translation>
+        <translation>Vider la réserve après une inactivité de</translation>
     </message>
     <message>
         <source>Sandboxes at once</source>
-        <translation type="unfinished"></translation>
+        <translation>Bacs à sable simultanés</translation>
     </message>
     <message>
         <source>Free memory that a start needs</source>
-        <translation type="unfinished"></translation>
+        <translation>Mémoire libre nécessaire à un démarrage</translation>
     </message>
     <message>
         <source>Start times</source>
-        <translation type="unfinished"></translation>
+        <translation>Temps de démarrage</translation>
     </message>
     <message>
         <source>What starts</source>
-        <translation type="unfinished"></translation>
+        <translation>Ce qui démarre</translation>
     </message>
     <message>
         <source>Median</source>
-        <translation type="unfinished"></translation>
+        <translation>Médiane</translation>
     </message>
     <message>
         <source>Slowest</source>
-        <translation type="unfinished"></translation>
+        <translation>Le plus lent</translation>
     </message>
     <message>
         <source>Measure</source>
-        <translation type="unfinished">Mesure</translation>
+        <translation>Mesurer</translation>
     </message>
     <message>
         <source>Starting sandboxes, five of each kind</source>
-        <translation type="unfinished"></translation>
+        <translation>Démarrage de cinq bacs à sable de chaque type</translation>
     </message>
     <message>
         <source>See how long each kind of sandbox takes to start here. It takes about a minute.</source>
-        <translation type="unfinished"></translation>
+        <translation>Mesurez le temps de démarrage de chaque type de bac à sable ici. Comptez environ une minute.</translation>
     </message>
 </context>
 <context>
@@ -5227,11 +5227,11 @@
     </message>
     <message>
         <source>Keep it when it stops</source>
-        <translation type="unfinished"></translation>
+        <translation>Le conserver à son arrêt</translation>
     </message>
     <message>
         <source>Snapshots</source>
-        <translation type="unfinished"></translation>
+        <translation>Instantanés</translation>
     </message>
 </context>
 <context>
@@ -5399,11 +5399,11 @@
     </message>
     <message>
         <source>Machines</source>
-        <translation type="unfinished"></translation>
+        <translation>Machines</translation>
     </message>
     <message>
         <source>Disk</source>
-        <translation type="unfinished"></translation>
+        <translation>Disque</translation>
     </message>
 </context>
 <context>
@@ -5436,123 +5436,123 @@
     <name>cordon::ui::SnapshotsTab</name>
     <message>
         <source>Snapshots</source>
-        <translation type="unfinished"></translation>
+        <translation>Instantanés</translation>
     </message>
     <message>
         <source>Snapshot</source>
-        <translation type="unfinished"></translation>
+        <translation>Instantané</translation>
     </message>
     <message>
         <source>Taken</source>
-        <translation type="unfinished"></translation>
+        <translation>Pris</translation>
     </message>
     <message>
         <source>Size</source>
-        <translation type="unfinished">Taille</translation>
+        <translation>Taille</translation>
     </message>
     <message>
         <source>Take one…</source>
-        <translation type="unfinished"></translation>
+        <translation>En prendre un…</translation>
     </message>
     <message>
         <source>Fork…</source>
-        <translation type="unfinished"></translation>
+        <translation>Dupliquer…</translation>
     </message>
     <message>
         <source>Restore…</source>
-        <translation type="unfinished"></translation>
+        <translation>Restaurer…</translation>
     </message>
     <message>
         <source>Delete…</source>
-        <translation type="unfinished">Supprimer…</translation>
+        <translation>Supprimer…</translation>
     </message>
     <message>
         <source>A snapshot is a copy of the sandbox’s own disk. Your folder is not part of it: Changes undoes what happens there.</source>
-        <translation type="unfinished"></translation>
+        <translation>Un instantané est une copie du disque propre au bac à sable. Votre dossier n’en fait pas partie : Modifications annule ce qui s’y passe.</translation>
     </message>
     <message>
         <source>Take a snapshot</source>
-        <translation type="unfinished"></translation>
+        <translation>Prendre un instantané</translation>
     </message>
     <message>
         <source>Take it</source>
-        <translation type="unfinished"></translation>
+        <translation>Le prendre</translation>
     </message>
     <message>
         <source>Name</source>
-        <translation type="unfinished">Nom</translation>
+        <translation>Nom</translation>
     </message>
     <message>
         <source>optional</source>
-        <translation type="unfinished">facultatif</translation>
+        <translation>facultatif</translation>
     </message>
     <message>
         <source>The sandbox pauses while its disk is copied, and is kept from then on.</source>
-        <translation type="unfinished"></translation>
+        <translation>Le bac à sable est mis en pause pendant la copie de son disque, puis il est conservé.</translation>
     </message>
     <message>
         <source>Fork %1</source>
-        <translation type="unfinished"></translation>
+        <translation>Dupliquer %1</translation>
     </message>
     <message>
         <source>Start it</source>
-        <translation type="unfinished"></translation>
+        <translation>Le démarrer</translation>
     </message>
     <message>
         <source>Its disk as it is now</source>
-        <translation type="unfinished"></translation>
+        <translation>Son disque tel qu’il est</translation>
     </message>
     <message>
         <source>The snapshot %1</source>
-        <translation type="unfinished"></translation>
+        <translation>L’instantané %1</translation>
     </message>
     <message>
         <source>Copy</source>
-        <translation type="unfinished">Copier</translation>
+        <translation>Source</translation>
     </message>
     <message>
         <source>Folder</source>
-        <translation type="unfinished">Dossier</translation>
+        <translation>Dossier</translation>
     </message>
     <message>
         <source>%1 runs, with a copy of the disk.</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 est en marche, avec une copie du disque.</translation>
     </message>
     <message>
         <source>Restore the snapshot %1?</source>
-        <translation type="unfinished"></translation>
+        <translation>Restaurer l’instantané %1 ?</translation>
     </message>
     <message>
         <source>Whatever runs in the sandbox ends, and what is on its disk now is lost. Your folder stays as it is.</source>
-        <translation type="unfinished"></translation>
+        <translation>Tout ce qui tourne dans le bac à sable s’arrête, et le contenu actuel de son disque est perdu. Votre dossier reste tel quel.</translation>
     </message>
     <message>
         <source>Restore</source>
-        <translation type="unfinished"></translation>
+        <translation>Restaurer</translation>
     </message>
     <message>
         <source>Restoring</source>
-        <translation type="unfinished"></translation>
+        <translation>Restauration</translation>
     </message>
     <message>
         <source>Restored the snapshot %1.</source>
-        <translation type="unfinished"></translation>
+        <translation>L’instantané %1 est restauré.</translation>
     </message>
     <message>
         <source>Delete the snapshot %1?</source>
-        <translation type="unfinished"></translation>
+        <translation>Supprimer l’instantané %1 ?</translation>
     </message>
     <message>
         <source>It cannot be brought back.</source>
-        <translation type="unfinished"></translation>
+        <translation>Il ne pourra pas être récupéré.</translation>
     </message>
     <message>
         <source>Delete</source>
-        <translation type="unfinished">Supprimer</translation>
+        <translation>Supprimer</translation>
     </message>
     <message>
         <source>Deleting</source>
-        <translation type="unfinished"></translation>
+        <translation>Suppression</translation>
     </message>
 </context>
 <context>
@@ -5627,35 +5627,35 @@
     </message>
     <message>
         <source>Kind</source>
-        <translation type="unfinished">Type</translation>
+        <translation>Type</translation>
     </message>
     <message>
         <source>Image</source>
-        <translation type="unfinished"></translation>
+        <translation>Image</translation>
     </message>
     <message>
         <source>Host</source>
-        <translation type="unfinished">Hôte</translation>
+        <translation>Hôte</translation>
     </message>
     <message>
         <source>Processes</source>
-        <translation type="unfinished">Processus</translation>
+        <translation>Processus</translation>
     </message>
     <message>
         <source>At most %1</source>
-        <translation type="unfinished">Au plus %1</translation>
+        <translation>Au plus %1</translation>
     </message>
     <message>
         <source>Disk</source>
-        <translation type="unfinished"></translation>
+        <translation>Disque</translation>
     </message>
     <message>
         <source>Not limited in a container</source>
-        <translation type="unfinished"></translation>
+        <translation>Sans limite dans un conteneur</translation>
     </message>
     <message>
         <source>Time limit</source>
-        <translation type="unfinished"></translation>
+        <translation>Durée limite</translation>
     </message>
 </context>
 <context>
