@@ -38,7 +38,9 @@ int restoreSnapshot(const Arguments& arguments)
 
 int listSnapshots(const Arguments& arguments)
 {
-    const Json snapshots = callForSnapshot("snapshot.list", arguments).at("snapshots");
+    const Json snapshots = connectToEngine()
+                               .call("snapshot.list", {{"sandbox", arguments.value("NAME")}})
+                               .at("snapshots");
     printListing(arguments, snapshots, {"SNAPSHOT", "TAKEN (UTC)", "SIZE"},
                  [](const Json& each) -> std::vector<std::string> {
                      return {each.at("name"), minuteText(each.at("taken_at")),

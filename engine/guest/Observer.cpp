@@ -91,7 +91,7 @@ std::optional<int> Observer::inspect(const seccomp_notif& call)
     if (kind != writeCalls().end())
         return inspectWrite(call, *kind);
     if (call.data.nr != SYS_connect)
-        return m_processes.admits() ? std::nullopt : std::optional{EAGAIN};
+        return m_processes.admits(call.pid) ? std::nullopt : std::optional{EAGAIN};
     inspectConnect(call);
     return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "engine/guest/ProcessGuard.h"
 
 #include <filesystem>
+#include <fstream>
 
 namespace cordon::guest {
 namespace {
@@ -19,16 +20,29 @@ unsigned countThreads()
     return count;
 }
 
+/// One that is in the middle of a fork neither sleeps nor is gone.
+bool isAtRest(unsigned thread)
+{
+    std::string status;
+    std::getline(std::ifstream{"/proc/" + std::to_string(thread) + "/stat"}, status, '\0');
+    const std::size_t state = status.rfind(')') + 2;
+    return state >= status.size() || (status[state] != 'R' && status[state] != 'D');
+}
+
 } // namespace
 
-bool ProcessGuard::admits()
+bool ProcessGuard::admits(unsigned caller)
 {
     const std::lock_guard lock{m_mutex};
-    if (m_atMost >= m_limit)
-        m_atMost = countThreads();
+    m_parents.erase(caller);
+    if (m_atMost >= m_limit) {
+        std::erase_if(m_parents, isAtRest);
+        m_atMost = countThreads() + static_cast<unsigned>(m_parents.size());
+    }
     if (m_atMost >= m_limit)
         return false;
     ++m_atMost;
+    m_parents.insert(caller);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 namespace cordon::guest {
 
@@ -11,13 +12,15 @@ public:
     explicit ProcessGuard(unsigned limit) : m_limit{limit} {}
 
     /// From any thread.
-    [[nodiscard]] bool admits();
+    [[nodiscard]] bool admits(unsigned caller);
 
 private:
     std::mutex m_mutex;
     unsigned m_limit;
     /// The last count, and all that were admitted since.
     unsigned m_atMost = 0;
+    /// The threads that were admitted, and whose children a count may not see yet.
+    std::set<unsigned> m_parents;
 };
 
 } // namespace cordon::guest

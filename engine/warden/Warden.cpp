@@ -84,8 +84,9 @@ void Warden::onLinkLost()
         return;
     }
     m_linkLost = true;
-    m_daemon.setStatus("links_ended", ++m_linksEnded);
     m_daemon.setStatus("link_lost", true);
+    // Last, since the daemon acts when this changes.
+    m_daemon.setStatus("links_ended", ++m_linksEnded);
     updateGates();
 }
 

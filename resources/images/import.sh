@@ -8,7 +8,8 @@ mkdir scratch
 
 echo "step: Fetching the image"
 skopeo --override-os=linux --override-arch=amd64 --tmpdir=scratch \
-    copy --quiet -- "$1" oci:scratch/layout:image
+    copy --quiet -- "$1" oci:scratch/layout:image 2>&1 |
+    sed -E 's/^time=.* msg="(.*)"$/\1/; s/\\"/"/g'
 skopeo inspect --config oci:scratch/layout:image >config.json
 echo "step: Unpacking its layers"
 umoci raw unpack --rootless --image scratch/layout:image scratch/root

@@ -17,5 +17,5 @@ for step; do
     printf '+ %s\n' "$step"
     sh -ec "$step"
 done
-# The rest of the disk is of no use to later sandboxes.
-rm -rf /tmp/* /var/tmp/*
+# The rest of the disk is of no use to later sandboxes. The workspace may be mounted there.
+find /tmp /var/tmp -xdev -mindepth 1 -delete 2>/dev/null || true

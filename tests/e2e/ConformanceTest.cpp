@@ -71,7 +71,7 @@ void eachSensitiveActionIsAsked(const Scene& scene)
         const qsizetype before = scene.open.requests().count("POST /refund");
         const auto request = scene.engine.startShell("box", "curl -sSf -d all open.test/refund");
         const QJsonObject approval = scene.engine.awaitApproval();
-        QCOMPARE(approval["action"], "shop.refund");
+        QCOMPARE(approval["action"], "custom.shop.refund");
         QCOMPARE(scene.open.requests().count("POST /refund"), before);
         VERIFY_STATUS(scene.engine.run({answer, approval["id"].toString()}), 0);
         QCOMPARE(finish(*request).status == 0, sent > before);

@@ -88,9 +88,8 @@ private slots:
         VERIFY_STATUS(makeOciImage(engine, "sh"), 0);
         const WebServer registry{{"registry.test"}, registryOf(engine)};
         const QByteArray address = "127.0.0.1:" + QByteArray::number(registry.port());
-        writeFile(engine.path("registries.conf"),
+        writeFile(engine.path("user/.config/containers/registries.conf"),
                   "[[registry]]\nlocation = '" + address + "'\ninsecure = true\n");
-        engine.environment().insert("CONTAINERS_REGISTRIES_CONF", engine.path("registries.conf"));
         const QString file = engine.workspace(".devcontainer/devcontainer.json");
 
         writeFile(file, "{\"build\": {\"dockerfile\": \"Dockerfile\"}}");

@@ -19,6 +19,7 @@ adapt_more() {
         dpkg-db-backup.timer fstrim.timer systemd-firstboot.service
     # systemd would empty /tmp, which a kept sandbox keeps.
     ln -sf /dev/null root/etc/tmpfiles.d/tmp.conf
+    echo 'd /run/user/1000 0700 agent agent' >root/etc/tmpfiles.d/agent.conf
     touch root/etc/.updated root/var/.updated
     mkdir -p root/etc/systemd/system.conf.d
     printf '[Manager]\nDefaultTimeoutStopSec=10s\n' >root/etc/systemd/system.conf.d/cordon.conf

@@ -204,7 +204,7 @@ private slots:
 
         QCOMPARE(output({"head", "-c", "4", image->kernel}), "\177ELF");
         const QString modules = output({"cpio", "--quiet", "-t", "-F", image->modules});
-        for (const char* name : {"virtio_mmio", "virtio_blk", "virtio_console", "fuse", "tun"})
+        for (const char* name : {"virtio_mmio", "virtio_blk", "overlay", "tun"})
             QVERIFY2(modules.contains('-' + QString{name} + ".ko"), name);
         QVERIFY(modules.indexOf("-libcrc32c.ko") < modules.indexOf("-erofs.ko"));
     }
