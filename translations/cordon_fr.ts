@@ -3242,7 +3242,7 @@
     </message>
     <message>
         <source>Unused: replaced images and agents</source>
-        <translation>Inutilisé : images et agents remplacés</translation>
+        <translation>Inutilisé&#xa0;: images et agents remplacés</translation>
     </message>
     <message>
         <source>Stopped sandboxes, with their snapshots</source>
@@ -3274,13 +3274,13 @@
     </message>
     <message>
         <source>Freed %1.</source>
-        <translation>Espace libéré : %1.</translation>
+        <translation>Espace libéré&#xa0;: %1.</translation>
     </message>
     <message numerus="yes">
         <source>Delete %n stopped sandbox(es)?</source>
         <translation>
-            <numerusform>Supprimer %n bac à sable arrêté ?</numerusform>
-            <numerusform>Supprimer %n bacs à sable arrêtés ?</numerusform>
+            <numerusform>Supprimer %n bac à sable arrêté&#xa0;?</numerusform>
+            <numerusform>Supprimer %n bacs à sable arrêtés&#xa0;?</numerusform>
         </translation>
     </message>
     <message>
@@ -3779,11 +3779,11 @@
     </message>
     <message>
         <source>Whoever controls that computer can read and change what its sandboxes see. Secrets, approvals and the log stay here.</source>
-        <translation>Qui contrôle cet ordinateur peut lire et modifier ce que voient ses bacs à sable. Les secrets, les approbations et le journal restent ici.</translation>
+        <translation>Qui contrôle cet ordinateur peut lire et modifier ce que voient ses bacs à sable. Les secrets, les autorisations et le journal restent ici.</translation>
     </message>
     <message>
         <source>Remove the host %1?</source>
-        <translation>Retirer l’hôte %1 ?</translation>
+        <translation>Retirer l’hôte %1&#xa0;?</translation>
     </message>
     <message>
         <source>The images that Cordon uploaded to it are deleted there.</source>
@@ -3910,7 +3910,7 @@
     </message>
     <message>
         <source>Remove the image %1?</source>
-        <translation>Retirer l’image %1 ?</translation>
+        <translation>Retirer l’image %1&#xa0;?</translation>
     </message>
     <message>
         <source>Sandboxes that use it keep its files. A built-in image, or a project’s, is built again when it is next needed.</source>
@@ -4238,7 +4238,7 @@
     </message>
     <message>
         <source>None: the pool is off</source>
-        <translation>Aucune : la réserve est désactivée</translation>
+        <translation>Aucune&#xa0;: la réserve est désactivée</translation>
     </message>
     <message>
         <source>%1 of %2 microVMs</source>
@@ -5468,7 +5468,7 @@
     </message>
     <message>
         <source>A snapshot is a copy of the sandbox’s own disk. Your folder is not part of it: Changes undoes what happens there.</source>
-        <translation>Un instantané est une copie du disque propre au bac à sable. Votre dossier n’en fait pas partie : Modifications annule ce qui s’y passe.</translation>
+        <translation>Un instantané est une copie du disque propre au bac à sable. Votre dossier n’en fait pas partie&#xa0;: Modifications annule ce qui s’y passe.</translation>
     </message>
     <message>
         <source>Take a snapshot</source>
@@ -5520,7 +5520,7 @@
     </message>
     <message>
         <source>Restore the snapshot %1?</source>
-        <translation>Restaurer l’instantané %1 ?</translation>
+        <translation>Restaurer l’instantané %1&#xa0;?</translation>
     </message>
     <message>
         <source>Whatever runs in the sandbox ends, and what is on its disk now is lost. Your folder stays as it is.</source>
@@ -5540,7 +5540,7 @@
     </message>
     <message>
         <source>Delete the snapshot %1?</source>
-        <translation>Supprimer l’instantané %1 ?</translation>
+        <translation>Supprimer l’instantané %1&#xa0;?</translation>
     </message>
     <message>
         <source>It cannot be brought back.</source>

@@ -24,7 +24,11 @@ int addHost(const Arguments& arguments)
                       + (host.at("isolation_level") == "emulated" ? ", without KVM" : "")
                       + "; sandboxes go there when this computer is full, or with `cordon run "
                         "--host "
-                      + name + "`\n  Whoever controls it can read and change what they see");
+                      + name + "`\n  Whoever controls it can read and change what they see"
+                      + (textOf(host, "folder").starts_with("/var/tmp/")
+                             ? "\n  Their disks lie in its /var/tmp, which some systems clear "
+                               "after 30 days; for kept sandboxes, add it with --folder"
+                             : ""));
 }
 
 int listHosts(const Arguments& arguments)
@@ -96,7 +100,8 @@ void addHostCommands(Commands& commands)
     commands.push_back(
         {"pool",
          "Show the booted microVMs that wait for a start",
-         {{"--size", Kind::Optional, "Keep this many ready; 0 turns the pool off", "N"}, jsonFlag},
+         {{"--size", Kind::Optional, "Keep this many ready from now on; 0 turns the pool off", "N"},
+          jsonFlag},
          showPool});
 }
 

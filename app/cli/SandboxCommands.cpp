@@ -15,6 +15,10 @@ std::vector<std::string> rowOf(const Json& sandbox)
     constexpr std::size_t maxCommandBytes = 32;
     std::string command = sandbox.at("agent").is_string() ? sandbox["agent"].get<std::string>()
                                                           : join(sandbox.at("command"), " ");
+    if (sandbox.value("idle", false))
+        command = "-";
+    if (sandbox.value("runs_recipe", false))
+        command = "the project's recipe";
     if (command.size() > maxCommandBytes)
         command = command.substr(0, command.rfind(' ', maxCommandBytes)) + " ...";
     const std::string host = textOf(sandbox, "host");

@@ -155,8 +155,8 @@ void sayOutcome(const Json& last, const std::string& failure)
         say(std::string{"cannot sum the run up: "} + error.what());
     }
     if (last.at("state") == "running")
-        say(name + " is kept, and runs until `cordon stop " + name + "` or `cordon rm " + name
-            + '`');
+        say(name + " is kept, and runs until its time limit, `cordon stop " + name
+            + "` or `cordon rm " + name + '`');
 }
 
 int follow(Client client, const std::string& nameOrId)

@@ -27,6 +27,9 @@ std::string digestOfRecipe(const Prepared& prepared, const Image& base)
             throw Error{ErrorCode::Policy, "image.inputs names " + printable(name)
                                                + ", but the workspace has no such file"};
         }
+        if (!isWithin(canonical(file), prepared.plan.folder))
+            throw Error{ErrorCode::Policy, "image.inputs names " + printable(name)
+                                               + ", which leads out of the workspace"};
         inputs[name] = toHex(sha256(readFile(file, maxInputBytes)));
     }
     return toHex(sha256(dumpJson({resource(recipeScript), prepared.project.key, base.id,
@@ -109,6 +112,9 @@ try {
     Job& job = m_jobs.at(digest);
     Sandbox& sandbox = m_sandboxes.add(builderParams(request, recipe, job.base));
     job.sandboxId = sandbox.record().id;
+    for (const Waiter& waiter : job.waiters)
+        waiter.progress("it goes on even if this start is given up; `cordon stop "
+                        + sandbox.record().spec.name + "` ends it");
     // The waiters have had the policy's warnings.
     sandbox.start([](const std::string&) {},
                   m_lifetime.guard([this, digest, &sandbox](const Error* failure) {

@@ -121,7 +121,8 @@ std::vector<const SandboxRecord*> stoppedIn(const Sandboxes& sandboxes)
     std::vector<const SandboxRecord*> stopped;
     for (const Sandbox* sandbox : sandboxes.listed()) {
         const SandboxRecord& record = sandbox->record();
-        if (record.state == SandboxState::Stopped && !record.isolation && !record.spec.runsRecipe)
+        if (record.state == SandboxState::Stopped && !record.isolation && !record.spec.runsRecipe
+            && !sandbox->isInUse())
             stopped.push_back(&record);
     }
     return stopped;

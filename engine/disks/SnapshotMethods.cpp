@@ -81,6 +81,8 @@ public:
     {
         refuseIsolated();
         const Json& params = m_call.params();
+        if (params.value("name", Json{}) == m_record.spec.name)
+            throw Error{ErrorCode::InvalidInput, "a fork needs a name of its own"};
         Json request = parseJson(m_record.request);
         request.update({{"keep", true}, {"detach", true}, {"idle", true}});
         request["name"] = params.value("name", Json{});
@@ -120,7 +122,7 @@ private:
 
     void refuseIsolated() const
     {
-        if (m_record.isolation)
+        if (sandbox().record().isolation)
             sandbox().requireRunning();
     }
 
@@ -150,6 +152,8 @@ private:
     /// Runs `job` while nothing can start or resume the sandbox.
     void work(bool mayBePaused, Callback job, Callback then)
     {
+        refuseIsolated();
+        sandbox().requireUnheld();
         m_hold = sandbox().holdStill(mayBePaused);
         services()
             .fleet.workerOf(m_record.placement, services().starter)
@@ -163,6 +167,12 @@ private:
     void copyWhileStill(const std::function<void(Runtime&, const GuestRef&)>& copy,
                         const Callback& then)
     {
+        sandbox().requireUnheld();
+        if (m_record.state == SandboxState::Paused && m_record.spec.tier != "container") {
+            throw Error{ErrorCode::Conflict, m_record.spec.name
+                                                 + " is paused, and its latest writes are only in "
+                                                   "its memory; first resume or stop it"};
+        }
         const Callback copyNow = [=, this] {
             work(
                 true,
@@ -187,11 +197,16 @@ private:
     void resume(const Sandbox::Done& done)
     {
         Sandbox* paused = m_sandboxes.withId(m_record.id);
-        if (std::exchange(m_hasPaused, false) && paused != nullptr
-            && paused->record().state == SandboxState::Paused && !paused->record().isolation)
-            m_call.attempt([&] { paused->setPaused(false, done); });
-        else
+        if (!std::exchange(m_hasPaused, false) || paused == nullptr
+            || paused->record().state != SandboxState::Paused || paused->record().isolation) {
             done(nullptr);
+            return;
+        }
+        try {
+            paused->setPaused(false, done);
+        } catch (const Error& refusal) {
+            done(&refusal);
+        }
     }
 
     void startAfterRestoring()

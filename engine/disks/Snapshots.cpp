@@ -66,7 +66,7 @@ DiskSnapshot findSnapshot(const SandboxPlaces& places, const std::string& name)
     const auto found = std::ranges::find(snapshots, name, &DiskSnapshot::name);
     if (found == snapshots.end() && !name.empty()) {
         throw Error{ErrorCode::NotFound, "it has no snapshot named \"" + printable(name)
-                                             + "\"; `cordon snapshot ls` lists them"};
+                                             + "\"; `cordon snapshot ls NAME` lists them"};
     }
     return name.empty() ? snapshots.back() : *found;
 }
@@ -109,7 +109,12 @@ DiskSnapshot takeSnapshot(const SandboxPlaces& places, Runtime& runtime, const G
 void restoreSnapshot(const DiskSnapshot& snapshot, const SandboxPlaces& places)
 {
     withDraft(
-        places, [&](const Path& draft) { copyThings(snapshot.folder, draft); },
+        places,
+        [&](const Path& draft) {
+            copyThings(snapshot.folder, draft);
+            if (!exists(snapshot.folder / snapshotManifest))
+                throw Error{ErrorCode::NotFound, "the snapshot " + snapshot.name + " was removed"};
+        },
         [&](const Path& draft) {
             for (const char* thing : ownThings) {
                 const Path target = places.folder / thing;

@@ -18,7 +18,8 @@ void refuseForRoom(const std::vector<std::string>& refusals, const Fleet::Admitt
 {
     const Error full{ErrorCode::Unavailable,
                      "there is no room for another sandbox: " + join(refusals, "; ")
-                         + ". Stop one, add a host, or change [capacity] in engine.toml"};
+                         + ". Stop a sandbox, add a host, or change [capacity] in engine.toml, in "
+                           "Cordon's config folder"};
     done({}, &full);
 }
 

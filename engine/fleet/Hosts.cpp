@@ -42,6 +42,8 @@ Host& Hosts::require(const std::string& name) const
 {
     if (Host* host = find(name))
         return *host;
+    if (name == localHostName)
+        throw Error{ErrorCode::InvalidInput, "local is this computer itself"};
     throw m_damage.value_or(Error{ErrorCode::NotFound, "no host is named \"" + printable(name)
                                                            + "\"; `cordon host ls` lists them"});
 }

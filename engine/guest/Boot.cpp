@@ -34,6 +34,14 @@ void loadDrivers()
     }
 }
 
+void startProcessors()
+{
+    for (const auto& entry : fs::directory_iterator{"/sys/devices/system/cpu"}) {
+        if (entry.path().filename().native().starts_with("cpu") && exists(entry.path() / "online"))
+            writeAll(openFile(entry.path() / "online", O_WRONLY).get(), "1");
+    }
+}
+
 /// Devices appear a moment after their driver. The host's boot deadline ends a wait in vain, and
 /// its error quotes the console.
 void await(std::string_view what, const std::function<bool()>& condition)
@@ -134,11 +142,14 @@ Fd bootMachine()
 {
     mountAt("devtmpfs", "/dev", "devtmpfs", MS_NOSUID);
     mountAt("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC);
-    const unsigned long sealed = bootSetting("init").empty() ? MS_RDONLY : 0;
-    mountAt("sysfs", "/sys", "sysfs", MS_NOSUID | MS_NODEV | MS_NOEXEC | sealed);
+    constexpr unsigned long plain = MS_NOSUID | MS_NODEV | MS_NOEXEC;
+    mountAt("sysfs", "/sys", "sysfs", plain);
     loadDrivers();
     mountDevices();
     mountDisks();
+    startProcessors();
+    if (bootSetting("init").empty())
+        mountAt(nullptr, "/sys", nullptr, MS_REMOUNT | MS_RDONLY | plain);
     return bootSetting("line") == "console" ? openConsole() : openPort();
 }
 

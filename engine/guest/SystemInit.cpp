@@ -45,7 +45,8 @@ SystemInit::SystemInit(char* ownName)
 void SystemInit::start()
 {
     if (access(initProgram, X_OK) != 0)
-        throw Error{ErrorCode::Unsupported, "this image has no init, which the vm tier needs"};
+        throw Error{ErrorCode::Unsupported,
+                    "this image has no init, which the vm tier needs; leave out --image"};
     writeAll(m_go.get(), "!");
     // The host's boot deadline ends a wait in vain.
     while (access(startedMark, F_OK) != 0)

@@ -57,7 +57,8 @@ ImportSource fromDevContainer(const Path& file)
         const std::string words = error.what();
         refuseImport(place + " is not JSON:" + printable(words.substr(words.find(']') + 1)));
     }
-    if (!settings.contains("image") || !settings["image"].is_string()) {
+    if (!settings.contains("image") || !settings["image"].is_string()
+        || trimmed(settings["image"].get<std::string>()).empty()) {
         refuseImport(place
                      + " names no \"image\". Cordon builds no Dockerfile or Compose file; put "
                        "their steps under [image] in .cordon.toml");

@@ -100,9 +100,38 @@ std::vector<std::uintmax_t> diskUse(const std::vector<Path>& paths)
 
 void copyTree(const Path& from, const Path& to)
 {
-    runChecked("copy " + from.string(),
-               {.arguments = tiedToCaller({"cp", "--archive", "--reflink=auto", "--sparse=always",
-                                           "--no-target-directory", "--", from, to})});
+    std::vector<std::string> words{
+        "cp", "--archive", "--reflink=auto", "--sparse=always", "--no-target-directory", "--",
+        from, to};
+    // A container may swap a folder for a link meanwhile, so cp sees nothing else of the user's.
+    if (std::filesystem::is_directory(from)) {
+        words.insert(words.begin(), {requireProgram("bwrap", "bubblewrap"),
+                                     "--unshare-all",
+                                     "--unshare-user",
+                                     "--die-with-parent",
+                                     "--uid",
+                                     "0",
+                                     "--gid",
+                                     "0",
+                                     "--cap-add",
+                                     "CAP_DAC_OVERRIDE",
+                                     "--ro-bind",
+                                     "/usr",
+                                     "/usr",
+                                     "--symlink",
+                                     "usr/lib",
+                                     "/lib",
+                                     "--symlink",
+                                     "usr/lib64",
+                                     "/lib64",
+                                     "--ro-bind",
+                                     from,
+                                     from,
+                                     "--bind",
+                                     makePrivateFolder(to),
+                                     to});
+    }
+    runChecked("copy " + from.string(), {.arguments = tiedToCaller(words)});
 }
 
 } // namespace cordon

@@ -25,10 +25,12 @@ std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
     std::string arguments = plan.carrier == Carrier::Socket ? "console=ttyS0" : "console=null";
     arguments += " quiet loglevel=2 panic=-1 reboot=t rdinit=/cordon-guest";
     arguments += plan.board == Board::Q35 ? " swiotlb=noforce cordon_init=1" : leanKernel;
-    // An emulated microVM has no timer to calibrate its clock against, and hangs trying. An
-    // emulated processor does not speculate.
+    // An emulated processor does not speculate. While the kernel boots it patches its own code, and
+    // QEMU 7 may then leave a second processor with a stale translation; so the guest agent starts
+    // the others later.
     if (plan.emulatedKilohertz)
-        arguments += " mitigations=off";
+        arguments += " mitigations=off maxcpus=1 noreplace-smp";
+    // An emulated microVM has no timer to calibrate its clock against, and hangs trying.
     if (plan.emulatedKilohertz && plan.board == Board::MicroVm) {
         arguments += " cpu_init_udelay=0 cpuhp.parallel=0 tsc=reliable tsc_early_khz="
                      + std::to_string(*plan.emulatedKilohertz);

@@ -3,6 +3,8 @@
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
 
+#include <fstream>
+
 namespace cordon {
 namespace {
 
@@ -13,6 +15,19 @@ Fd connectTo(const Path& socket)
     Fd connection = connectUnix(socket);
     checked(connection.get(), "connect to the machine at " + socket.string());
     return connection;
+}
+
+/// cloud-hypervisor guesses a disk's format, and a header that a guest wrote could name any file of
+/// the host. The file systems here leave their first sector empty.
+void requireNoHeader(const std::vector<MachinePlan::Disk>& disks)
+{
+    for (const MachinePlan::Disk& disk : disks) {
+        std::array<char, 512> sector{};
+        std::ifstream{disk.file}.read(sector.data(), sector.size());
+        if (sector != decltype(sector){})
+            throw Error{ErrorCode::Storage,
+                        disk.file.string() + " does not begin as a plain disk does"};
+    }
 }
 
 } // namespace
@@ -87,6 +102,8 @@ StartedGuest LocalMachine::start(const GuestSpec& spec, const Progress& /*progre
     plan.consoleSocket = spec.socketFolder / "console.sock";
     if (!fs::exists(spec.folder / diskFileName))
         makeDisk(spec.folder / diskFileName, spec.diskBytes);
+    if (plan.board == Board::CloudHypervisor)
+        requireNoHeader(plan.disks);
     writeFile(plan.initrd, initrdFor(spec.image));
     StartedGuest started = boot(spec, plan);
     fs::remove(plan.initrd);

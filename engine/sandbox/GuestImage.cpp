@@ -29,6 +29,9 @@ Image takeImage(const Paths& paths, const SandboxRecord& record, const Progress&
         progress("the image that this sandbox's system was made over is gone from the cache, so "
                  "its changes now lie over a new one; packages that it installed may need mending");
     }
+    if (const auto build = pinnedBuild(places.image);
+        build && !isBuiltIn(record.image) && !findImage(paths, record.image))
+        return describeImage(*build);
     Image image = ensureImage(paths, record.image, progress);
     pinBuild(image.folder, record.policy->sudo ? places.systemImage : places.image);
     tellOfAge(paths, image, progress);

@@ -187,8 +187,10 @@ void dismantle(const Paths& paths, Runtime& runtime, const SandboxRecord& record
     if (record.runs > 0 && (exists(places.sockets) || !record.placement.host.empty()))
         runtime.destroy(guest);
     removeTree(places.sockets);
-    for (const Path& link : {places.image, places.agent})
-        unpinBuild(link);
+    unpinBuild(places.agent);
+    // Any other could not be made again for its next start.
+    if (erase || isBuiltIn(record.image))
+        unpinBuild(places.image);
     if (erase)
         eraseFolder(places, runtime, guest);
     pruneUndoData(paths, record);

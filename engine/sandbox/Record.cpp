@@ -194,6 +194,7 @@ Json SandboxRecord::describe(std::size_t waitingApprovals) const
          {"expires_at", isUp() && !isolation ? Json(formatTime(expiresAt())) : Json{}},
          {"pooled", !pooledGuest.empty()},
          {"link_lost", linkLost},
+         {"runs_recipe", spec.runsRecipe},
          {"idle", spec.idle || runs > 1},
          {"keep", spec.keep},
          {"review", spec.review},

@@ -63,6 +63,9 @@ public:
     /// For an undo or an apply: while the result lives, the sandbox can be neither resumed nor
     /// started, and a stop, which lets a paused guest run, waits.
     [[nodiscard]] std::shared_ptr<void> holdStill(bool mayBePaused);
+    void requireUnheld() const;
+    /// Whatever its state says, it is being started, cleared away or held still.
+    [[nodiscard]] bool isInUse() const { return m_launching || m_concluding || !m_hold.expired(); }
     /// The first client of a command that has not started owns the sandbox.
     void attach(Fd client);
     void exec(const CommandSpec& command, Fd client);
@@ -100,6 +103,8 @@ private:
     void place(const std::shared_ptr<Start>& start);
     /// A callback that takes the next step, unless the last failed or the start was abandoned.
     [[nodiscard]] Done unlessGivenUp(Callback next);
+    /// Before the boot. Without a `failure`, it was stopped.
+    void giveUpStart(const Error* failure);
     void boot(Start& start, Fleet::Admission admission);
     void join(const Launched& launched, const Error* failure);
     [[nodiscard]] bool connectWarden();
@@ -108,7 +113,6 @@ private:
     void followLink(const WardenStatus& status);
     void relink(Duration delay);
     void onSlowed();
-    void requireUnheld() const;
     void pauseGates(bool paused);
     void wakeGuest();
     void watchLifetime();
@@ -153,6 +157,8 @@ private:
     /// Tells a launch on the worker to give up.
     std::shared_ptr<std::atomic<bool>> m_abandoned = std::make_shared<std::atomic<bool>>();
     std::weak_ptr<void> m_hold;
+    /// From a start until its boot.
+    std::optional<Lifetime> m_beforeBoot;
     /// Of a start that this daemon made.
     Image m_image;
     Source m_stoppedBy = Source::System;

@@ -46,7 +46,8 @@ std::optional<std::string> failureOf(const WardenStatus& status, const SandboxRe
 void Sandbox::recover()
 {
     m_commandFinished = m_record.exitStatus.has_value();
-    m_erase = m_record.state == SandboxState::Removed || m_record.spec.runsRecipe;
+    m_erase = m_record.state == SandboxState::Removed
+              || (m_record.spec.runsRecipe && !m_record.isolation);
     m_seat = m_services.fleet.seatOn(m_record.placement.host);
     m_mounts.recover();
     if (m_record.state == SandboxState::Stopped || m_erase) {
@@ -170,6 +171,9 @@ void Sandbox::stop(Source by, const std::string& reason, bool erase, Done done)
     if (m_launching) {
         *m_abandoned = true;
         m_record.endReason = reason;
+        // A recipe or a queue may keep it waiting for long.
+        if (m_beforeBoot)
+            m_services.loop.post(m_beforeBoot->guard([this] { giveUpStart(nullptr); }));
     } else if (m_record.isolation && m_record.state < SandboxState::Stopped) {
         // The guest gets no further turn. An isolation that is under way concludes when it is over.
         m_record.endReason = reason;
@@ -177,6 +181,9 @@ void Sandbox::stop(Source by, const std::string& reason, bool erase, Done done)
             conclude({});
     } else if (m_warden) {
         beginStop(by, reason, stopGrace);
+    } else if (!m_hold.expired()) {
+        m_deadline.start(Duration{100},
+                         [=, this] { stop(by, reason, erase, [](const Error*) {}); });
     } else {
         conclude({});
     }

@@ -88,6 +88,7 @@ void Sandbox::start(Progress progress, Done done)
     if (!m_services.audit.writable())
         progress(outageWords(m_services.audit, "the start waits"));
     m_launching = true;
+    m_beforeBoot.emplace();
     m_abandoned = std::make_shared<std::atomic<bool>>();
     m_onStarted = std::move(done);
     prepareStart(std::make_shared<Start>(
@@ -96,20 +97,25 @@ void Sandbox::start(Progress progress, Done done)
 
 Sandbox::Done Sandbox::unlessGivenUp(Callback next)
 {
-    return m_lifetime.guard([this, next = std::move(next)](const Error* failure) {
-        if (failure == nullptr && !*m_abandoned) {
+    return m_beforeBoot->guard([this, next = std::move(next)](const Error* failure) {
+        if (failure == nullptr && !*m_abandoned)
             next();
-            return;
-        }
-        // Nothing was made, so there is nothing to record or to clear away.
-        m_launching = false;
-        const Error stopped{ErrorCode::Conflict, "the sandbox was stopped as it started"};
-        std::exchange(m_onStarted, {})(failure != nullptr ? failure : &stopped);
-        if (m_record.runs > 0 && m_erase)
-            conclude({});
         else
-            onDismantled(nullptr);
+            giveUpStart(failure);
     });
+}
+
+void Sandbox::giveUpStart(const Error* failure)
+{
+    // Nothing was made, so there is nothing to record or to clear away.
+    m_launching = false;
+    m_beforeBoot.reset();
+    const Error stopped{ErrorCode::Conflict, "the sandbox was stopped as it started"};
+    std::exchange(m_onStarted, {})(failure != nullptr ? failure : &stopped);
+    if (m_record.runs > 0 && m_erase)
+        conclude({});
+    else
+        onDismantled(nullptr);
 }
 
 void Sandbox::prepareStart(const std::shared_ptr<Start>& start)
@@ -135,7 +141,7 @@ void Sandbox::place(const std::shared_ptr<Start>& start)
     const std::string host = m_record.runs == 0 ? spec.host : last.empty() ? localHostName : last;
     m_services.fleet.admit(
         {spec.tier, host, spec.runsRecipe}, start->progress,
-        m_lifetime.guard([this, start](Fleet::Admission admission, const Error* failure) {
+        m_beforeBoot->guard([this, start](Fleet::Admission admission, const Error* failure) {
             unlessGivenUp([&] { boot(*start, std::move(admission)); })(failure);
         }));
 }
@@ -143,6 +149,7 @@ void Sandbox::place(const std::shared_ptr<Start>& start)
 void Sandbox::boot(Start& start, Fleet::Admission admission)
 {
     Prepared& prepared = *start.prepared;
+    m_beforeBoot.reset();
     m_seat = std::move(admission.seat);
     m_turn = std::move(admission.turn);
     m_record.placement = std::move(admission.placement);
@@ -169,8 +176,16 @@ void Sandbox::boot(Start& start, Fleet::Admission admission)
         log("sandbox.create", Source::User, creationParams(m_record));
     setState(SandboxState::Starting);
 
+    // Only what is slow has steps to tell of, such as building an image. Others need not wait for
+    // it.
+    const Progress progress =
+        m_lifetime.guard([this, tell = start.progress](const std::string& step) {
+            if (m_turn)
+                m_turn = std::make_shared<char>();
+            tell(step);
+        });
     const auto relay = [&loop = m_services.loop, abandoned = m_abandoned,
-                        progress = start.progress](const std::string& step) {
+                        progress](const std::string& step) {
         if (*abandoned)
             throw Error{ErrorCode::Conflict, "the sandbox was stopped as it started"};
         loop.post([progress, step] { progress(step); });

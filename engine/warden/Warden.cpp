@@ -318,7 +318,7 @@ void Warden::shutDown(const std::string& cause, Duration grace, bool keepsDisk)
         return;
     m_shutdownCause = cause;
     m_daemon.setStatus("stopping", cause);
-    if (!m_ready || m_linkLost) {
+    if (!m_ready || (m_linkLost && !keepsDisk)) {
         end(cause, "");
         return;
     }

@@ -6,9 +6,16 @@ set -euo pipefail
 cd "$2"
 mkdir scratch
 
+# What `docker save` writes looks the same from outside.
+source=$1
+if [[ $source == oci-archive:* && -f ${source#*:} ]] &&
+    tar -tf "${source#*:}" 2>/dev/null | grep -x manifest.json >/dev/null; then
+    source=docker-archive:${source#*:}
+fi
+
 echo "step: Fetching the image"
 skopeo --override-os=linux --override-arch=amd64 --tmpdir=scratch \
-    copy --quiet -- "$1" oci:scratch/layout:image 2>&1 |
+    copy --quiet -- "$source" oci:scratch/layout:image 2>&1 |
     sed -E 's/^time=.* msg="(.*)"$/\1/; s/\\"/"/g'
 skopeo inspect --config oci:scratch/layout:image >config.json
 echo "step: Unpacking its layers"

@@ -51,7 +51,10 @@ private slots:
             0);
         VERIFY_SAYS(engine.run({"image", "import", "../oci", "--name", "vm"}), "is Cordon's own");
         VERIFY_SAYS(engine.run({"image", "import", "README.md"}), "cannot import");
-        VERIFY_SAYS(engine.run({"image", "import", "../oci", "--name", "Tools"}), "imported tools");
+        VERIFY_STATUS(
+            engine.runProgram("skopeo", {"copy", "oci:../oci", "docker-archive:../saved.tar"}), 0);
+        VERIFY_SAYS(engine.run({"image", "import", "../saved.tar", "--name", "Tools"}),
+                    "imported tools");
         for (const QString& tier : {QString{"microvm"}, quickTier()}) {
             const Outcome ran =
                 engine.run({"run", "--tier", tier, "--image", "tools", "--", "sh", "-c",
@@ -67,15 +70,19 @@ private slots:
                                 .toUtf8());
         VERIFY_SAYS(engine.run({"image", "ls"}), "tools is more than a week old");
         const QStringList options{"--tier", quickTier(), "--image", "tools"};
-        VERIFY_SAYS(engine.startSandbox("user", options), "run `cordon image import --name tools");
+        VERIFY_SAYS(engine.startSandbox("user", options + QStringList{"--keep"}),
+                    "run `cordon image import --name tools");
         QVERIFY(!engine.startSandbox("second", options).err.contains("days old"));
         VERIFY_STATUS(engine.run({"rm", "second"}), 0);
 
         VERIFY_SAYS(engine.run({"image", "rm", "tools"}), "a sandbox still uses its files");
+        VERIFY_STATUS(engine.run({"stop", "user"}), 0);
         VERIFY_STATUS(engine.run({"prune"}), 0);
+        VERIFY_STATUS(engine.run({"start", "user"}), 0);
         VERIFY_STATUS(engine.run({"exec", "user", "--", "id"}), 0);
         VERIFY_SAYS(engine.startSandbox("third", options), "no image is named tools");
         VERIFY_STATUS(engine.run({"rm", "user"}), 0);
+        QVERIFY(waitUntil([&] { return QDir{engine.home() + "/data/sandboxes"}.isEmpty(); }));
         VERIFY_SAYS(engine.run({"prune"}), "cordon: freed");
         QVERIFY(
             QDir{engine.home() + "/cache/images/tools"}.isEmpty(QDir::Dirs | QDir::NoDotAndDotDot));
@@ -152,6 +159,10 @@ private slots:
         VERIFY_STATUS(failed, 125);
         VERIFY_SAYS(failed, "the project's recipe failed with status 3, at `exit 3`");
         QCOMPARE(recipesIn(engine), 0);
+        QVERIFY(QFile::link("/etc/passwd", engine.workspace("list")));
+        VERIFY_SAYS(engine.run({"run", "--policy", engine.policy(recipe + "inputs = ['list']"),
+                                "--", "sh"}),
+                    "leads out of the workspace");
         const Outcome ran =
             engine.run({"run", "--policy", engine.policy(recipe), "--", "cat", "/apt.log"});
         QVERIFY2(ran.out.contains("install") && ran.out.contains(" jq libpq-dev\n"), ran.all());

@@ -5,7 +5,10 @@
 
 #include <QDateTime>
 
+#include <fcntl.h>
+
 #include <csignal>
+#include <thread>
 
 using namespace cordon::test;
 
@@ -116,6 +119,11 @@ private slots:
                     "already has a snapshot named");
         VERIFY_SAYS(engine.run({"snapshot", "save", "box", "../out"}), "cannot name a snapshot");
         VERIFY_STATUS(write("box", "two"), 0);
+        if (tier == "microvm") {
+            VERIFY_STATUS(engine.run({"pause", "box"}), 0);
+            VERIFY_SAYS(engine.run({"fork", "box"}), "only in its memory");
+            VERIFY_STATUS(engine.run({"resume", "box"}), 0);
+        }
 
         VERIFY_STATUS(engine.run({"fork", "box", "twin"}), 0);
         QCOMPARE(read("twin"), "two two two");
@@ -144,6 +152,34 @@ private slots:
                      .entryList(QDir::Dirs | QDir::NoDotAndDotDot)
                      .size(),
                  1);
+    }
+
+    void aContainerThatSwapsFoldersForLinksGetsNoFileOfTheHostCopied()
+    {
+        if (!containersRunHere())
+            QSKIP("This user cannot open /dev/fuse and /dev/net/tun.");
+        const TestEngine engine;
+        VERIFY_STATUS(engine.startSandbox("box", {"--tier", "container"}), 0);
+        const QString tmp = folderOf(engine, "box") + "/disk/tmp";
+        for (int number = 0; number < 300; ++number) {
+            writeFile(engine.path("private/" + QString::number(number)), "the user's");
+            writeFile(tmp + "/folder/" + QString::number(number), "the guest's");
+        }
+        QVERIFY(QFile::link(engine.path("private"), tmp + "/link"));
+        // As a process would that had woken itself from the pause.
+        const std::jthread swapper{[base = tmp.toStdString()](const std::stop_token& stop) {
+            while (!stop.stop_requested()) {
+                renameat2(AT_FDCWD, (base + "/folder").c_str(), AT_FDCWD, (base + "/link").c_str(),
+                          RENAME_EXCHANGE);
+                std::this_thread::sleep_for(std::chrono::milliseconds{2});
+            }
+        }};
+        for (int round = 0; round < 10; ++round)
+            engine.run({"snapshot", "save", "box"});
+        QCOMPARE(engine.events("box", "sandbox.pause").size(), 10);
+        const Outcome found = engine.runProgram(
+            "grep", {"-rl", "the user's", folderOf(engine, "box") + "/snapshots"});
+        QVERIFY2(found.status == 1, found.all());
     }
 
     void pruneShowsFirstAndTakesStoppedSandboxesOnlyWhenAsked()

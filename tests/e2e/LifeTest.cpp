@@ -47,7 +47,7 @@ private slots:
         row("a mount of the hooks", {"--mount", ".git/hooks:/h:rw"}, "overlaps");
         row("a malformed mount", {"--mount", docs + ":/d:rx"}, "HOST:GUEST");
         row("a name", {"--name", "../x"}, "cannot name a sandbox");
-        row("a tier", {"--tier", "jail"}, "microvm or container");
+        row("a tier", {"--tier", "jail"}, "microvm, vm or container");
         row("a size", {"--memory", "lots"}, "lots");
         row("an option", {"--nope"}, "--nope");
         row("an agent", {"clod"}, "claude");

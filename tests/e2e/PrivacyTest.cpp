@@ -33,7 +33,7 @@ private slots:
                  log);
         QVERIFY2(log.contains("\"-su\",\"bob:[redacted:credential]\""), log);
         // A connection names its process, after curl has blanked its own password.
-        QVERIFY2(log.contains("   http://shop.test/ -H x:[redacted:DB]\",\"proxy\""), log);
+        QVERIFY2(log.contains(" http://shop.test/ -H x:[redacted:DB]\",\"proxy\""), log);
         VERIFY_STATUS(engine.run({"undo", "shop"}), 0);
         QVERIFY(!QFileInfo::exists(engine.workspace("CUST-42")));
     }

@@ -98,7 +98,8 @@ private slots:
     void theEngineStillSaysEachKnownReason()
     {
         QString source;
-        for (const QString folder : {"/engine", "/app/daemon", "/resources/image"}) {
+        for (const QString folder :
+             {"/engine", "/app/daemon", "/resources/image", "/resources/images"}) {
             for (QDirIterator files{CORDON_SOURCE + folder, QDir::Files,
                                     QDirIterator::Subdirectories};
                  files.hasNext();)

@@ -67,9 +67,14 @@ private slots:
         QCOMPARE(policy.files.privatePaths.at(0), "node_modules");
         QVERIFY(policy.strict && policy.files.readOnly && policy.limits.undoAge == 48h);
         QVERIFY(policy.limits.writeBytes == 1U << 20 && policy.limits.undoBytes == 1U << 30);
+        QVERIFY(policy.limits.processes == 512 && policy.limits.diskBytes == 1U << 30);
+        QCOMPARE(policy.image.base, "browser");
+        QCOMPARE(policy.image.packages.at(0), "libpq-dev");
+        QCOMPARE(policy.image.setup.at(0), "npm install -g pnpm");
+        QCOMPARE(policy.image.inputs.at(0), "package.json");
 
         QString newer = savePolicy(loaded).c_str();
-        newer.replace("\"version\":3", "\"version\":4");
+        newer.replace("\"version\":4", "\"version\":5");
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy(newer.toStdString()));
         QVERIFY_THROWS_EXCEPTION(Error, (void)restorePolicy("{\"version\":1}"));
     }

@@ -62,8 +62,6 @@ void SandboxDetail::addTabs()
 {
     m_tabs->setObjectName("sandboxTabs");
     m_tabs->setAccessibleName(tr("About this sandbox"));
-    m_tabs->setElideMode(Qt::ElideRight);
-    m_tabs->setUsesScrollButtons(false);
     const auto add = [this](QWidget* tab, const QString& title) {
         tab->layout()->setContentsMargins(0, 16, 0, 0);
         m_tabs->addTab(tab, title);
