@@ -99,9 +99,10 @@ private slots:
     {
         enter("seq -f 'line %g' 300");
         awaitRow("line 300");
-        for (int page = 0; page < 30; ++page)
+        await("the first line", [this] {
             QTest::keyClick(m_view, Qt::Key_PageUp, Qt::ShiftModifier);
-        awaitRow("line 1");
+            return lines().contains("line 1");
+        });
         QTest::keyClick(m_view, 'x');
         awaitRow("line 300");
     }
