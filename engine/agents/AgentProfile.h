@@ -21,6 +21,8 @@ struct AgentPackage {
     std::string program;
     /// The major version of a Node of its own that runs the program, or 0.
     unsigned node = 0;
+    /// The version of a Python of its own, such as "3.12", or empty.
+    std::string python;
 };
 
 struct AgentKey {

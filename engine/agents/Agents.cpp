@@ -33,7 +33,7 @@ std::string recipeOf(const AgentProfile& profile)
 {
     const AgentPackage& package = profile.package.value();
     return join({isFromNpm(profile) ? "npm" : "pypi", package.name, package.release,
-                 package.program, std::to_string(package.node)},
+                 package.program, std::to_string(package.node) + package.python},
                 " ");
 }
 
@@ -65,11 +65,15 @@ void writeLauncher(const AgentProfile& profile, const Path& tree)
     const Path launcher = tree / "bin" / profile.name;
     const std::string module = "../node_modules/" + package.program;
     if (!isFromNpm(profile)) {
+        const std::string python = package.python.empty()
+                                       ? "/usr/bin/python3"
+                                       : "/opt/agent/python/bin/python" + package.python;
         writeFile(launcher,
-                  "#!/usr/bin/python3 -I\nimport os, runpy, site, sys\n"
-                  "own = os.path.normpath(__file__ + '/../../site')\n"
-                  "sys.path.insert(0, own)\nsite.addsitedir(own)\n"
-                  "runpy.run_path(own + '/bin/"
+                  "#!" + python
+                      + " -I\nimport os, runpy, site, sys\n"
+                        "own = os.path.normpath(__file__ + '/../../site')\n"
+                        "sys.path.insert(0, own)\nsite.addsitedir(own)\n"
+                        "runpy.run_path(own + '/bin/"
                       + package.program + "', run_name='__main__')\n",
                   0700);
     } else if (package.node != 0) {
@@ -93,9 +97,9 @@ std::optional<Shelf::Facts> install(const AgentProfile& profile, const Path& dra
         return std::nullopt;
 
     fs::create_directories(download.tree / "bin");
-    if (download.package.node != 0) {
-        progress("Fetching Node " + std::to_string(download.package.node) + " from conda-forge");
-        fetchNode(download);
+    if (const auto runtime = ownRuntimeOf(download.package)) {
+        progress("Fetching " + runtime->title + " from conda-forge");
+        fetchRuntime(download, *runtime);
     }
     progress("Installing " + profile.title + " from " + (npm ? "npm" : "PyPI")
              + "; it is kept for later runs");

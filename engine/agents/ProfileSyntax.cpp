@@ -71,12 +71,16 @@ Words wordsOf(const Field& field)
 AgentPackage readInstall(const Field& table)
 {
     AgentPackage package;
-    for (const Field& field : membersOf(table, {"npm", "pypi", "release", "program", "node"})) {
+    for (const Field& field :
+         membersOf(table, {"npm", "pypi", "release", "program", "node", "python"})) {
         if (field.name == "release") {
             package.release = matching(field, R"(\d[\w.+-]*)", R"(one version, such as "1.2.3")");
         } else if (field.name == "program") {
             package.program =
                 matching(field, relativePath, R"(a relative path, such as "bot/bin/bot.js")");
+        } else if (field.name == "python") {
+            package.python =
+                matching(field, R"(3\.\d\d)", R"(a version in quotes, such as "3.12")");
         } else if (field.name == "node") {
             const auto major = field.as<std::int64_t>("a whole number without quotes, such as 22");
             if (major < oldestNode || major > newestNode)
@@ -97,6 +101,8 @@ AgentPackage readInstall(const Field& table)
     if (package.registry == Registry::Pypi
         && (package.node != 0 || package.program.find('/') != std::string::npos))
         table.fail("with pypi, program is the name of the package's command, and there is no node");
+    if (package.registry == Registry::Npm && !package.python.empty())
+        table.fail("python goes with pypi");
     return package;
 }
 

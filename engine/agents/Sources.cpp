@@ -107,7 +107,8 @@ std::string fetchFromPypi(const Download& download)
     words.insert(words.end(),
                  {"install", "--quiet", "--no-input", "--no-cache-dir", "--no-user",
                   "--disable-pip-version-check", "--only-binary=:all:", "--implementation=cp",
-                  "--python-version", guestPython, "--target", site,
+                  "--python-version", package.python.empty() ? guestPython : package.python,
+                  "--target", site,
                   package.name + (package.release.empty() ? "" : "==" + package.release)});
     // pip takes each platform literally, except that manylinux2014 brings the two before it.
     for (int minor = guestGlibcMinor; minor >= 5; --minor)
@@ -120,40 +121,51 @@ std::string fetchFromPypi(const Download& download)
     return installedVersion(download, site);
 }
 
-void fetchNode(const Download& download)
+std::optional<OwnRuntime> ownRuntimeOf(const AgentPackage& package)
 {
-    const std::string major = std::to_string(download.package.node);
+    if (const std::string major = std::to_string(package.node); package.node != 0)
+        return OwnRuntime{"Node " + major, "nodejs=" + major, "node/bin/node"};
+    if (const std::string& version = package.python; !version.empty())
+        return OwnRuntime{"Python " + version, "python=" + version, "python/bin/python" + version};
+    return std::nullopt;
+}
+
+void fetchRuntime(const Download& download, const OwnRuntime& runtime)
+{
     const auto micromamba = findProgram("micromamba");
     if (!micromamba) {
         throw Error{ErrorCode::Unavailable,
-                    "cannot install " + download.title + ": it needs Node " + major
+                    "cannot install " + download.title + ": it needs " + runtime.title
                         + ", which Cordon fetches from conda-forge with micromamba. Put micromamba "
                           "on PATH (https://mamba.readthedocs.io), then `cordon engine stop`"};
     }
     // Linking the packages into an environment would run their scripts, so they are only unpacked.
     const Path root = makePrivateFolder(download.scratch / "conda");
-    runChecked("fetch Node " + major + " for " + download.title,
+    runChecked("fetch " + runtime.title + " for " + download.title,
                {.arguments = tiedToCaller(
                     {"env", "CONDA_PKGS_DIRS=" + (root / "pkgs").string(),
                      "CONDA_OVERRIDE_GLIBC=2." + std::to_string(guestGlibcMinor), *micromamba,
                      "create", "--yes", "--quiet", "--download-only", "--root-prefix", root,
                      "--prefix", root / "unused", "--override-channels", "--channel=conda-forge",
-                     "--platform=linux-64", "nodejs=" + major}),
+                     "--platform=linux-64", runtime.request}),
                 .folder = root});
 
-    const Path node = download.tree / "node";
-    fs::create_directories(node / "bin");
-    fs::create_directories(node / "lib");
+    const Path own = download.tree / *runtime.program.begin();
+    const Path program = "bin" / runtime.program.filename();
+    fs::create_directories(own / "bin");
+    fs::create_directories(own / "lib");
     for (const Path& package : unpackedPackages(root / "pkgs")) {
-        if (fs::exists(package / "bin/node"))
-            fs::rename(package / "bin/node", node / "bin/node");
+        if (fs::exists(package / program))
+            fs::rename(package / program, own / program);
         std::error_code hasNone;
         for (const auto& entry : fs::directory_iterator{package / "lib", hasNone}) {
-            if (entry.path().filename().native().find(".so") != std::string::npos)
-                fs::rename(entry, node / "lib" / entry.path().filename());
+            // Python's own library is named like the program.
+            const Path name = entry.path().filename();
+            if (name.native().find(".so") != std::string::npos || name == program.filename())
+                fs::rename(entry, own / "lib" / name);
         }
     }
-    requireDelivered(download, "micromamba", node, "bin/node");
+    requireDelivered(download, "micromamba", own, program);
 }
 
 } // namespace cordon

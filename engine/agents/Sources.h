@@ -26,7 +26,17 @@ struct Download {
 /// version.
 [[nodiscard]] std::string fetchFromPypi(const Download& download);
 
-/// Fills node/ with conda-forge's build of Node and its libraries.
-void fetchNode(const Download& download);
+/// A Node or a Python that only the agent uses.
+struct OwnRuntime {
+    std::string title;
+    /// As conda-forge knows it.
+    std::string request;
+    /// Below the tree.
+    Path program;
+};
+
+[[nodiscard]] std::optional<OwnRuntime> ownRuntimeOf(const AgentPackage& package);
+/// Fills node/ or python/ with conda-forge's build and its libraries.
+void fetchRuntime(const Download& download, const OwnRuntime& runtime);
 
 } // namespace cordon

@@ -13,6 +13,7 @@ namespace cordon::virt {
 
 template <auto release>
 struct Releaser {
+    // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): free() takes any array.
     void operator()(auto* object) const noexcept { release(object); }
 };
 using Domain = std::unique_ptr<virDomain, Releaser<virDomainFree>>;
