@@ -20,21 +20,28 @@ constexpr auto leanKernel =
     "param_sysfs_builtin_init,slab_sysfs_init,vga_arb_device_init,crc_t10dif_mod_init,"
     "crc64_rocksoft_mod_init,add_pcspkr";
 
+std::string emulationArguments(Board board, std::uint64_t kilohertz)
+{
+    // An emulated processor does not speculate, and translates a program afresh for each address
+    // that it is loaded at.
+    std::string arguments = " mitigations=off norandmaps";
+    // A booting kernel patches its own code, and QEMU 7 may then leave another processor with a
+    // stale translation. So the guest agent starts the others later, and they need not measure
+    // their speed, which the kernel counts in 250ths of a second.
+    arguments += " maxcpus=1 noreplace-smp cpu_init_udelay=0 lpj=" + std::to_string(kilohertz * 4);
+    // An emulated microVM has no timer to calibrate its clock against, and hangs trying.
+    if (board == Board::MicroVm)
+        arguments += " tsc=reliable tsc_early_khz=" + std::to_string(kilohertz);
+    return arguments;
+}
+
 std::string kernelArguments(const GuestSpec& spec, const MachinePlan& plan)
 {
     std::string arguments = plan.carrier == Carrier::Socket ? "console=ttyS0" : "console=null";
     arguments += " quiet loglevel=2 panic=-1 reboot=t rdinit=/cordon-guest";
     arguments += plan.board == Board::Q35 ? " swiotlb=noforce cordon_init=1" : leanKernel;
-    // An emulated processor does not speculate. While the kernel boots it patches its own code, and
-    // QEMU 7 may then leave a second processor with a stale translation; so the guest agent starts
-    // the others later.
     if (plan.emulatedKilohertz)
-        arguments += " mitigations=off maxcpus=1 noreplace-smp";
-    // An emulated microVM has no timer to calibrate its clock against, and hangs trying.
-    if (plan.emulatedKilohertz && plan.board == Board::MicroVm) {
-        arguments += " cpu_init_udelay=0 cpuhp.parallel=0 tsc=reliable tsc_early_khz="
-                     + std::to_string(*plan.emulatedKilohertz);
-    }
+        arguments += emulationArguments(plan.board, *plan.emulatedKilohertz);
 
     // The kernel hands arguments that it does not know to its first process as variables.
     std::vector<std::string> roles;
