@@ -317,7 +317,7 @@ private slots:
                              violation("egress", ""));
         m_window->settle();
         QCOMPARE(m_window->state.violations().rowCount(), EngineState::maxViolationGroups);
-        QCOMPARE(child(m_main, "blockedFigure")->accessibleName(), "Blocked: 500+");
+        QTRY_COMPARE(child(m_main, "blockedFigure")->accessibleName(), "Blocked: 500+");
     }
 
     void theTimelineIsBoundedAndPagesWithoutGaps()
