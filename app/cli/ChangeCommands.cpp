@@ -238,19 +238,13 @@ int discard(const Arguments& arguments)
 int listPending(const Arguments& arguments)
 {
     const Json result = connectToEngine().call("changes.pending", Json::object());
-    std::vector<std::vector<std::string>> rows;
-    for (const Json& sandbox : result.at("sandboxes")) {
+    const auto rowOf = [](const Json& sandbox) -> std::vector<std::string> {
         const Json& counts = sandbox.at("pending");
-        if (arguments.has("--json"))
-            printJson(sandbox);
-        else
-            rows.push_back({textOf(sandbox, "sandbox"), textOf(sandbox, "workspace"),
-                            counts.is_null() ? "cannot be read" : wordsFor(counts)});
-    }
-    if (!rows.empty())
-        printTable({"NAME", "WORKSPACE", "PENDING"}, std::move(rows));
-    else if (!arguments.has("--json"))
-        say("no changes are pending");
+        return {textOf(sandbox, "sandbox"), textOf(sandbox, "workspace"),
+                counts.is_null() ? "cannot be read" : wordsFor(counts)};
+    };
+    printListing(arguments, result.at("sandboxes"), {"NAME", "WORKSPACE", "PENDING"}, rowOf,
+                 "no changes are pending");
     return 0;
 }
 

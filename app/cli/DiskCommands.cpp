@@ -41,13 +41,12 @@ int listSnapshots(const Arguments& arguments)
     const Json snapshots = connectToEngine()
                                .call("snapshot.list", {{"sandbox", arguments.value("NAME")}})
                                .at("snapshots");
-    printListing(arguments, snapshots, {"SNAPSHOT", "TAKEN (UTC)", "SIZE"},
-                 [](const Json& each) -> std::vector<std::string> {
-                     return {each.at("name"), minuteText(each.at("taken_at")),
-                             sizeText(each.at("bytes"))};
-                 });
-    if (snapshots.empty() && !arguments.has("--json"))
-        say("no snapshots; take one with `cordon snapshot save " + arguments.value("NAME") + '`');
+    printListing(
+        arguments, snapshots, {"SNAPSHOT", "TAKEN (UTC)", "SIZE"},
+        [](const Json& each) -> std::vector<std::string> {
+            return {each.at("name"), minuteText(each.at("taken_at")), sizeText(each.at("bytes"))};
+        },
+        "no snapshots; take one with `cordon snapshot save " + arguments.value("NAME") + '`');
     return 0;
 }
 

@@ -50,20 +50,13 @@ int listMounts(const Arguments& arguments)
 {
     const std::string name = arguments.value("NAME");
     const Json mounts = connectToEngine().call("mount.list", {{"sandbox", name}}).at("mounts");
-    std::vector<std::vector<std::string>> rows;
-    for (const Json& mount : mounts) {
-        if (arguments.has("--json"))
-            printJson(mount);
-        rows.push_back({mount.at("guest"), accessOf(mount),
-                        mount.at("granted_at").is_null() ? "at start" : "granted", endOf(mount),
-                        mount.at("host")});
-    }
-    if (arguments.has("--json"))
-        return 0;
-    if (rows.empty())
-        say("no mounts; grant one with `cordon mount add " + name + " HOST:GUEST`");
-    else
-        printTable({"GUEST", "ACCESS", "SHARED", "ENDS", "HOST"}, rows);
+    const auto rowOf = [](const Json& mount) -> std::vector<std::string> {
+        return {mount.at("guest"), accessOf(mount),
+                mount.at("granted_at").is_null() ? "at start" : "granted", endOf(mount),
+                mount.at("host")};
+    };
+    printListing(arguments, mounts, {"GUEST", "ACCESS", "SHARED", "ENDS", "HOST"}, rowOf,
+                 "no mounts; grant one with `cordon mount add " + name + " HOST:GUEST`");
     return 0;
 }
 

@@ -67,7 +67,8 @@ void printTable(const std::vector<std::string>& header, std::vector<std::vector<
 
 void printListing(const Arguments& arguments, const Json& objects,
                   const std::vector<std::string>& header,
-                  const std::function<std::vector<std::string>(const Json&)>& rowOf)
+                  const std::function<std::vector<std::string>(const Json&)>& rowOf,
+                  const std::string& ifNone)
 {
     std::vector<std::vector<std::string>> rows;
     if (arguments.has("--json"))
@@ -76,6 +77,8 @@ void printListing(const Arguments& arguments, const Json& objects,
         std::ranges::transform(objects, std::back_inserter(rows), rowOf);
     if (!rows.empty())
         printTable(header, std::move(rows));
+    else if (!ifNone.empty() && !arguments.has("--json"))
+        say(ifNone);
 }
 
 int report(const Arguments& arguments, const Json& object, const std::string& words)

@@ -22,10 +22,11 @@ void printJson(const Json& object);
 /// Aligned columns under a header. Cells are made inert first.
 void printTable(const std::vector<std::string>& header, std::vector<std::vector<std::string>> rows);
 
-/// With --json, an object a line. Otherwise a table, unless there are none.
+/// With --json, an object a line. Otherwise a table, or says `ifNone` if there are none.
 void printListing(const Arguments& arguments, const Json& objects,
                   const std::vector<std::string>& header,
-                  const std::function<std::vector<std::string>(const Json&)>& rowOf);
+                  const std::function<std::vector<std::string>(const Json&)>& rowOf,
+                  const std::string& ifNone = {});
 
 /// With --json, the object. Otherwise says the words. Returns 0.
 int report(const Arguments& arguments, const Json& object, const std::string& words);

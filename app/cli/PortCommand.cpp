@@ -50,18 +50,11 @@ int listPorts(const Arguments& arguments)
 {
     const std::string name = arguments.value("NAME");
     const Json ports = connectToEngine().call("port.list", {{"sandbox", name}}).at("ports");
-    std::vector<std::vector<std::string>> rows;
-    for (const Json& port : ports) {
-        if (arguments.has("--json"))
-            printJson(port);
-        rows.push_back({addressOf(port), dumpJson(port.at("guest_port"))});
-    }
-    if (arguments.has("--json"))
-        return 0;
-    if (rows.empty())
-        say("no ports; publish one with `cordon port " + name + " 3000`");
-    else
-        printTable({"HOST", "GUEST"}, rows);
+    const auto rowOf = [](const Json& port) -> std::vector<std::string> {
+        return {addressOf(port), dumpJson(port.at("guest_port"))};
+    };
+    printListing(arguments, ports, {"HOST", "GUEST"}, rowOf,
+                 "no ports; publish one with `cordon port " + name + " 3000`");
     return 0;
 }
 

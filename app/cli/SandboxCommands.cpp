@@ -34,21 +34,11 @@ std::vector<std::string> rowOf(const Json& sandbox)
 int listSandboxes(const Arguments& arguments)
 {
     const Json sandboxes = connectToEngine().call("sandbox.list").at("sandboxes");
-    std::vector<std::vector<std::string>> rows;
-    bool waiting = false;
-    for (const Json& sandbox : sandboxes) {
-        if (arguments.has("--json"))
-            printJson(sandbox);
-        rows.push_back(rowOf(sandbox));
-        waiting = waiting || sandbox.at("waiting") > 0;
-    }
-    if (arguments.has("--json"))
-        return 0;
-    if (rows.empty())
-        say("no sandboxes; start one with `cordon run claude`");
-    else
-        printTable({"NAME", "STATE", "ISOLATION", "WAITING", "BLOCKED", "RUNS", "WORKSPACE"}, rows);
-    if (waiting)
+    printListing(arguments, sandboxes,
+                 {"NAME", "STATE", "ISOLATION", "WAITING", "BLOCKED", "RUNS", "WORKSPACE"}, rowOf,
+                 "no sandboxes; start one with `cordon run claude`");
+    const auto waits = [](const Json& sandbox) { return sandbox.at("waiting") > 0; };
+    if (!arguments.has("--json") && std::ranges::any_of(sandboxes, waits))
         say("a request waits for you; see `cordon approvals`");
     return 0;
 }

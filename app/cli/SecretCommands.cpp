@@ -60,23 +60,6 @@ int remove(const Arguments& arguments)
     return report(connectToEngine().call("secret.remove", {{"name", name}}), name + " is removed");
 }
 
-int print(const Arguments& arguments, const Json& objects, const Row& header,
-          const std::function<Row(const Json&)>& rowOf, const std::string& ifNone)
-{
-    std::vector<Row> rows;
-    for (const Json& object : objects) {
-        if (arguments.has("--json"))
-            printJson(object);
-        else
-            rows.push_back(rowOf(object));
-    }
-    if (!rows.empty())
-        printTable(header, rows);
-    else if (!arguments.has("--json"))
-        say(ifNone);
-    return 0;
-}
-
 int listSecrets(const Arguments& arguments)
 {
     const auto rowOf = [](const Json& secret) {
@@ -84,9 +67,10 @@ int listSecrets(const Arguments& arguments)
                    secret.at("set_at").is_null() ? "" : secret["set_at"].get<std::string>(),
                    listOf(secret.at("sandboxes"))};
     };
-    return print(arguments, connectToEngine().call("secret.list").at("secrets"),
+    printListing(arguments, connectToEngine().call("secret.list").at("secrets"),
                  {"NAME", "SOURCE", "SET", "SANDBOXES"}, rowOf,
                  "no secrets; store one with `cordon secret set NAME`");
+    return 0;
 }
 
 Json grantParams(const Arguments& arguments)
@@ -121,9 +105,10 @@ int listGrants(const Arguments& arguments)
     const auto rowOf = [](const Json& each) {
         return Row{each.at("repository"), holderOf(each), each.at("expires_at")};
     };
-    return print(arguments, connectToEngine().call("secret.grants").at("grants"),
+    printListing(arguments, connectToEngine().call("secret.grants").at("grants"),
                  {"REPOSITORY", "FOR", "ENDS"}, rowOf,
                  "no grants; a git host's token works only for a workspace's own remotes");
+    return 0;
 }
 
 } // namespace

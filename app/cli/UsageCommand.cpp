@@ -29,20 +29,10 @@ int listUsage(const Arguments& arguments)
     const Json result = connectToEngine().call("usage.list", params);
     if (result.at("more"))
         say("only the latest days are shown; --sandbox shows more of one sandbox");
-    std::vector<std::vector<std::string>> rows;
-    for (const Json& total : result.at("usage")) {
-        if (arguments.has("--json"))
-            printJson(total);
-        rows.push_back(cellsOf(total));
-    }
-    if (arguments.has("--json"))
-        return 0;
-    if (rows.empty())
-        say("no model call is on record");
-    else
-        printTable({"DAY (UTC)", "SANDBOX", "CALLS", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT",
-                    "TOTAL"},
-                   rows);
+    printListing(
+        arguments, result.at("usage"),
+        {"DAY (UTC)", "SANDBOX", "CALLS", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "TOTAL"},
+        cellsOf, "no model call is on record");
     return 0;
 }
 
