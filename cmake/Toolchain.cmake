@@ -10,11 +10,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Designated initialisers leave members out on purpose. GCC 12 reports false overlaps and
 # uninitialised reads inside std::string and std::optional (its bugs 105329 and 80635), and takes a
-# source in a joined unit for a header (subobject-linkage).
+# source in a joined unit for a header (subobject-linkage). Later ones take any reference that a
+# call with a temporary argument returns for a dangling one.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
     -fstack-protector-strong)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
+    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage
+        $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
 endif()
 if(CORDON_WERROR)
     add_compile_options(-Werror)
@@ -23,7 +25,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
 
 if(CORDON_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -178,7 +178,7 @@ void PushReader::readCertificateLine(std::string_view line)
 
 void PushReader::addUpdate(std::string_view line)
 {
-    const std::size_t digits = line.find(' ');
+    const std::size_t digits = std::min(line.find(' '), line.size());
     requireOfPush(isObjectId(line.substr(0, digits)) && line.size() > 2 * digits + 2
                       && isObjectId(line.substr(digits + 1, digits)) && line[2 * digits + 1] == ' '
                       && (m_push.updates.empty() || m_push.updates.front().oldId.size() == digits),

@@ -17,15 +17,22 @@ GitPointers readGitPointers(const Path& configFile)
         return pointers;
     const std::unique_ptr<git_config, decltype(&git_config_free)> config{opened, git_config_free};
 
-    const auto collect = [](const git_config_entry* entry, void* list) noexcept {
-        if (entry->value != nullptr)
-            static_cast<std::vector<std::string>*>(list)->emplace_back(entry->value);
+    // Not git_config_foreach_match(), which in libgit2 1.5 leaks 20 KiB at each call.
+    const auto collect = [](const git_config_entry* entry, void* payload) noexcept {
+        GitPointers& found = *static_cast<GitPointers*>(payload);
+        const std::string_view name = entry->name;
+        if (entry->value == nullptr)
+            return 0;
+        if (name == "core.hookspath")
+            found.hookFolders.emplace_back(entry->value);
+        else if (name == "core.worktree")
+            found.workTrees.emplace_back(entry->value);
+        else if (name == "include.path"
+                 || (name.starts_with("includeif.") && name.ends_with(".path")))
+            found.includes.emplace_back(entry->value);
         return 0;
     };
-    git_config_foreach_match(config.get(), "^core\\.hookspath$", collect, &pointers.hookFolders);
-    git_config_foreach_match(config.get(), "^include(if\\..*)?\\.path$", collect,
-                             &pointers.includes);
-    git_config_foreach_match(config.get(), "^core\\.worktree$", collect, &pointers.workTrees);
+    git_config_foreach(config.get(), collect, &pointers);
     return pointers;
 }
 

@@ -27,11 +27,12 @@ bool isHarmlessCommand(std::string_view command)
 
 bool isHarmlessControl(std::string_view parameters, char last)
 {
-    // Printing, and having the terminal type its title back, which the guest chose.
-    const bool reportsTitle = last == 't' && !parameters.starts_with("22")
-                              && !parameters.starts_with("23") && parameters != "14"
-                              && parameters != "16" && parameters != "18";
-    return last != 'i' && !reportsTitle;
+    // Printing, changing the window, and having the terminal type its title back, which the guest
+    // chose.
+    const std::string_view first = parameters.substr(0, parameters.find(';'));
+    const bool commandsWindow = last == 't' && first != "22" && first != "23" && parameters != "14"
+                                && parameters != "16" && parameters != "18";
+    return last != 'i' && !commandsWindow;
 }
 
 } // namespace

@@ -1,0 +1,28 @@
+# cordon_fuzzer(NAME libs...)
+# NAMEFuzzer runs the inputs of corpus/NAME as a test. With sanitizers it is also a libFuzzer.
+function(cordon_fuzzer name)
+    add_executable(${name}Fuzzer ${name}Fuzzer.cpp)
+    target_link_libraries(${name}Fuzzer PRIVATE ${ARGN})
+    if(CORDON_SANITIZE)
+        target_compile_options(${name}Fuzzer PRIVATE -O1)
+        target_link_options(${name}Fuzzer PRIVATE -fsanitize=fuzzer)
+    else()
+        target_link_libraries(${name}Fuzzer PRIVATE fuzz_replay)
+    endif()
+    add_test(NAME ${name}Fuzzer
+        COMMAND ${name}Fuzzer -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+    set_tests_properties(${name}Fuzzer PROPERTIES LABELS unit)
+    add_dependencies(unit-tests ${name}Fuzzer)
+endfunction()
+
+find_package(OpenSSL 3 REQUIRED)
+add_library(fuzz_replay OBJECT Replay.cpp)
+target_link_libraries(fuzz_replay PUBLIC cordon_base)
+
+cordon_fuzzer(Env cordon_home cordon_masks)
+cordon_fuzzer(Files cordon_masks)
+cordon_fuzzer(Git cordon_files cordon_ssh OpenSSL::Crypto)
+cordon_fuzzer(Greeting cordon_inspect cordon_ssh)
+cordon_fuzzer(Requests cordon_actions cordon_placeholders cordon_scan cordon_usage)
+cordon_fuzzer(Stream cordon_wire)
+cordon_fuzzer(Terminal cordon_base cordon_terminal)
