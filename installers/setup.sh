@@ -18,19 +18,30 @@ landlock_version() { perl -e 'print syscall(444, 0, 0, 1)'; }
 
 system_field() { sed -n "s/^$1=//p" /etc/os-release 2>/dev/null | tr -d "\"'\r" || true; }
 
+# As packages.txt names it. Empty for any other.
+system_name() {
+    case $(system_field ID)-$(system_field VERSION_ID) in
+    debian-12) echo debian12 ;;
+    debian-13) echo debian13 ;;
+    ubuntu-24.04) echo ubuntu ;;
+    fedora-*) echo fedora ;;
+    esac
+}
+
 require_supported_system() {
     local name remedy='Nothing was installed or built.'
-    if [[ $(system_field ID) != debian || $(system_field VERSION_ID) != 12 ]]; then
+    if [[ -z $(system_name) ]]; then
         name=$(system_field PRETTY_NAME)
-        fail "Cordon needs Debian 12, and this is ${name:-$(uname -s)}. $remedy"
+        fail "Cordon needs Debian 12 or 13, Ubuntu 24.04 or Fedora, and this is" \
+            "${name:-$(uname -s)}. $remedy"
     fi
     [[ $(uname -m) == x86_64 ]] ||
         fail "Cordon needs an x86-64 processor, and this is $(uname -m). $remedy"
-    [[ $(dpkg --print-architecture) == amd64 ]] ||
-        fail "Cordon needs 64-bit Debian (amd64), and this is $(dpkg --print-architecture). $remedy"
+    [[ $(system_name) == fedora || $(dpkg --print-architecture) == amd64 ]] ||
+        fail "Cordon needs a 64-bit system (amd64), and this is $(dpkg --print-architecture). $remedy"
     (($(landlock_version) >= 2)) ||
         fail "Cordon needs Landlock as of Linux 5.19, which this kernel lacks or has switched" \
-            "off. Debian 12's own kernel has it. $remedy"
+            "off. The distribution's own kernel has it. $remedy"
 }
 
 as_root() {
@@ -44,24 +55,38 @@ as_root() {
     fi
 }
 
-# usage: missing_packages PART...
-missing_packages() {
-    local line part='' installed
-    # shellcheck disable=SC2016 # These are dpkg's variables.
-    installed=$'\n'$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')$'\n'
-    while read -r line; do
-        case $line in
+# usage: needed_packages PART...
+needed_packages() {
+    local name others other part='' system
+    system=$(system_name)
+    while read -r name others; do
+        case $name in
         '' | '#'*) ;;
-        '['*']') part=${line//[][]/} ;;
+        '['*']') part=${name//[][]/} part=${part%.*} ;;
         *)
-            # Debian's npm would conflict with a Node from elsewhere, which brings its own.
-            [[ $line == npm ]] && command -v npm >/dev/null && continue
-            if [[ " $* " == *" $part "* && $installed != *$'\ninstalled '"$line"$'\n'* ]]; then
-                echo "$line"
-            fi
+            for other in $others; do
+                [[ $other != "$system="* ]] || name=${other#*=}
+            done
+            [[ " $* " != *" $part "* || -z $name ]] || echo "${name//,/$'\n'}"
             ;;
         esac
     done < <(tr -d '\r' <"$checkout/installers/packages.txt")
+}
+
+# usage: missing_packages PART...
+missing_packages() {
+    local name installed
+    if [[ $(system_name) == fedora ]]; then
+        installed=$(rpm --query --all --queryformat '[installed %{PROVIDENAME}\n]')
+    else
+        # shellcheck disable=SC2016 # These are dpkg's variables.
+        installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+    fi
+    for name in $(needed_packages "$@"); do
+        # The system's npm would conflict with a Node from elsewhere, which brings its own.
+        [[ $name == npm ]] && command -v npm >/dev/null && continue
+        grep -qxF "installed $name" <<<"$installed" || echo "$name"
+    done
 }
 
 # usage: install_packages PART...
@@ -74,6 +99,10 @@ install_packages() {
         return
     fi
     say "Installing, as root: ${missing[*]}"
+    if [[ $(system_name) == fedora ]]; then
+        as_root dnf install --assumeyes --setopt=install_weak_deps=False "${missing[@]}"
+        return
+    fi
     # Another vendor's broken source fails the update, but not the install.
     as_root sh -c "apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y \
 --no-install-recommends --no-remove -o DPkg::Lock::Timeout=300 ${missing[*]}"
@@ -96,10 +125,26 @@ ensure_id_ranges() {
 # Debian's QEMU driver for libvirt does not start for root without this account. It otherwise comes
 # with the system's libvirt service, which Cordon does not use.
 ensure_libvirt_account() {
+    [[ $(system_name) != fedora ]] || return 0
     getent passwd libvirt-qemu >/dev/null && return
     say "Adding the system account libvirt-qemu, which libvirt needs when root uses it."
     useradd --system --user-group --no-create-home --home-dir /var/lib/libvirt \
         --shell /usr/sbin/nologin libvirt-qemu
+}
+
+# Ubuntu lets only a program with a profile use a user namespace, which building an image needs.
+# usage: allow_user_namespaces FOLDER-OF-CORDOND
+allow_user_namespaces() {
+    local wanted profile
+    [[ $(sysctl --values kernel.apparmor_restrict_unprivileged_userns 2>/dev/null) == 1 ]] || return 0
+    [[ $1 != *[][{}\"*?^@\\\|\&]* ]] || fail "AppArmor cannot name the folder $1; move the checkout"
+    profile=cordon-$(sha256sum <<<"$1" | cut -c-8)
+    wanted=$(sed "s|@PROFILE@|$profile|; s|@PROGRAMS@|$1|" "$checkout/installers/system/apparmor.in")
+    [[ $(cat "/etc/apparmor.d/$profile" 2>/dev/null) != "$wanted" ]] || return 0
+    step "Letting $1/cordond use user namespaces, in /etc/apparmor.d/$profile"
+    # shellcheck disable=SC2016 # The inner shell expands them.
+    as_root sh -c 'printf "%s\n" "$1" >"$2" && apparmor_parser --replace "$2"' sh "$wanted" \
+        "/etc/apparmor.d/$profile"
 }
 
 # usage: prepare_system PART...
@@ -113,9 +158,12 @@ prepare_system() {
     fi
 }
 
-# usage: build PRESET TARGET
+# usage: build PRESET TARGET...
 build() {
     step "Building Cordon in build/$1"
-    (cd "$checkout" && cmake --preset "$1" --log-level=WARNING &&
-        cmake --build --preset "$1" --parallel "$(nproc)" --target "$2")
+    local options=()
+    # Compilers that CI does not run have warnings of their own.
+    [[ $(system_name) == debian* ]] || options=(-DCORDON_WERROR=OFF)
+    (cd "$checkout" && cmake --preset "$1" --log-level=WARNING "${options[@]}" &&
+        cmake --build --preset "$1" --parallel "$(nproc)" --target "${@:2}")
 }

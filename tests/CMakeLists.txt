@@ -2,6 +2,10 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 
 # Tests spend their time waiting, and compile three times as fast unoptimised.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
+# QTRY_VERIFY of later versions narrows a number itself.
+if(Qt6_VERSION VERSION_GREATER_EQUAL 6.8)
+    add_compile_options(-Wno-conversion)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_custom_target(unit-tests)
 

@@ -36,6 +36,11 @@ public:
     {
         return given.at(name);
     }
+    /// The tail, without a "--" that opens it.
+    [[nodiscard]] std::vector<std::string> tailWords() const
+    {
+        return {tail.begin() + (!tail.empty() && tail.front() == "--" ? 1 : 0), tail.end()};
+    }
 
     std::map<std::string, std::vector<std::string>> given;
     /// For a command with a `tail`: the words from the first that is not its own, with any "--".
@@ -61,9 +66,15 @@ inline const Parameter sandboxName{"NAME", Parameter::Kind::Required, "The sandb
 /// Parses the command line and runs the command that it names.
 int dispatch(const Commands& commands, const std::vector<std::string>& words);
 
+/// Prints the page cordon(1).
+void printManualPage(const Commands& commands);
+/// Prints what could stand in place of the last of `words`, a line each. Nothing means a file.
+void printCompletions(const Commands& commands, const std::vector<std::string>& words);
+
 // A family of commands each.
 void addSessionCommands(Commands& commands);
 void addMcpCommand(Commands& commands);
+void addServeCommand(Commands& commands);
 void addSandboxCommands(Commands& commands);
 void addIsolateCommand(Commands& commands);
 void addMountCommands(Commands& commands);

@@ -13,13 +13,7 @@ namespace {
 int serveTools(const Arguments& arguments)
 {
     std::signal(SIGPIPE, SIG_IGN);
-    const Json settings = sandboxParams(arguments);
-    // So that a bad option or policy shows now, and to the user.
-    Json trial = settings;
-    trial["command"] = {"true"};
-    connectToEngine().call("sandbox.access", trial);
-
-    OwnSandboxes sandboxes{connectToEngine, settings};
+    OwnSandboxes sandboxes{connectToEngine, checkedSandboxParams(arguments), maxMcpSandboxes};
     serveMcp(STDIN_FILENO, STDOUT_FILENO, sandboxes);
     return 0;
 }

@@ -86,4 +86,13 @@ Json describeUser(const Path& folder)
             {"tool_env", toolVariables()}};
 }
 
+Json checkedSandboxParams(const Arguments& arguments)
+{
+    Json params = sandboxParams(arguments);
+    Json trial = params;
+    trial["command"] = {"true"};
+    connectToEngine().call("sandbox.access", trial);
+    return params;
+}
+
 } // namespace cordon::cli

@@ -14,6 +14,8 @@ inline const Parameter envOption{"--env", Parameter::Kind::Repeated,
 [[nodiscard]] std::vector<Parameter> sandboxOptions();
 /// For sandbox.create, but without a command.
 [[nodiscard]] Json sandboxParams(const Arguments& arguments);
+/// The same, for sandboxes that come later: a bad option or policy shows now, and to the user.
+[[nodiscard]] Json checkedSandboxParams(const Arguments& arguments);
 
 /// Of envOption.
 [[nodiscard]] Json parseVariables(const Arguments& arguments);

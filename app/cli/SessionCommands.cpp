@@ -27,20 +27,13 @@ using Kind = Parameter::Kind;
     throw Error{ErrorCode::InvalidInput, reason};
 }
 
-std::vector<std::string> withoutDashes(std::vector<std::string> words)
-{
-    if (!words.empty() && words.front() == "--")
-        words.erase(words.begin());
-    return words;
-}
-
 Json creationParams(const Arguments& arguments)
 {
     const std::vector<std::string>& tail = arguments.tail;
-    if (withoutDashes(tail).empty())
+    if (arguments.tailWords().empty())
         reject("name an agent or a command: `cordon run claude`, or `cordon run -- make test`");
     Json params = sandboxParams(arguments);
-    params.update({{"command", withoutDashes(tail)},
+    params.update({{"command", arguments.tailWords()},
                    {"terminal", describeTerminal()},
                    {"keep", arguments.has("--keep")},
                    {"detach", arguments.has("--detach")}});
@@ -48,7 +41,7 @@ Json creationParams(const Arguments& arguments)
         params["name"] = arguments.value("--name");
     if (tail.front() != "--") {
         params["agent"] = tail.front();
-        params["command"] = withoutDashes({tail.begin() + 1, tail.end()});
+        params["command"] = Arguments{.tail = {tail.begin() + 1, tail.end()}}.tailWords();
     }
     return params;
 }
@@ -197,7 +190,7 @@ int execute(const Json& params)
 int exec(const Arguments& arguments)
 {
     return execute({{"sandbox", arguments.value("NAME")},
-                    {"command", withoutDashes(arguments.tail)},
+                    {"command", arguments.tailWords()},
                     {"env", parseVariables(arguments)},
                     {"terminal", describeTerminal()}});
 }

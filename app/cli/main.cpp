@@ -31,9 +31,16 @@ try {
           addReceiptCommand,  addPrivacyCommands, addUsageCommand,    addMonitorCommands,
           addPolicyCommands,  addReplayCommand,   addAgentCommands,   addImageCommands,
           addDiskCommands,    addHostCommands,    addEngineCommands,  addMcpCommand,
-          addDemoCommand})
+          addServeCommand,    addDemoCommand})
         add(commands);
-    const int status = dispatch(commands, words);
+    // The first two are for the installation's own use.
+    int status = 0;
+    if (words == std::vector<std::string>{"--manual-page"})
+        printManualPage(commands);
+    else if (words.size() > 1 && words[0] == "--complete")
+        printCompletions(commands, {words.begin() + 1, words.end()});
+    else
+        status = dispatch(commands, words);
     if (!std::cout.flush()) {
         say("cannot write to standard output");
         return failureStatus;

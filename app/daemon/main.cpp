@@ -103,6 +103,14 @@ std::vector<std::string> namesOn(const Sandboxes& sandboxes, const std::string& 
     return names;
 }
 
+Fd claimAndAnnounce(const Paths& paths)
+{
+    Fd claim = claimState(paths);
+    // For systemd's user unit.
+    writeFile(makePrivateFolder(paths.runtime) / "engine.pid", std::to_string(getpid()) + '\n');
+    return claim;
+}
+
 /// The engine's parts, in the order in which they need each other.
 class Daemon {
 public:
@@ -231,7 +239,7 @@ private:
 
     Paths m_paths;
     TimePoint m_startedAt = systemNow();
-    Fd m_claim = claimState(m_paths);
+    Fd m_claim = claimAndAnnounce(m_paths);
     Loop m_loop;
     Settings m_machineSettings{m_paths, "engine.toml"};
     Fleet m_fleet{m_loop, m_paths, m_machineSettings};

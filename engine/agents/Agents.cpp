@@ -110,10 +110,10 @@ std::optional<Shelf::Facts> install(const AgentProfile& profile, const Path& dra
     progress("Packing " + profile.title + ' ' + version + " for the guest");
     writeLauncher(profile, download.tree);
     openToAll(download.tree);
-    runChecked(
-        "pack " + profile.title,
-        {.arguments = tiedToCaller({requireProgram("mkfs.erofs", "erofs-utils"), "--quiet",
-                                    "--all-root", "-x-1", draft / diskName, download.tree})});
+    runChecked("pack " + profile.title,
+               {.arguments = {requireProgram("mkfs.erofs", "erofs-utils"), "--quiet", "--all-root",
+                              "-x-1", draft / diskName, download.tree},
+                .diesWithCaller = true});
     return Shelf::Facts{{"version", version}, {"recipe", recipeOf(profile)}};
 }
 

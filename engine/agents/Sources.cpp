@@ -114,9 +114,10 @@ std::string fetchFromPypi(const Download& download)
     for (int minor = guestGlibcMinor; minor >= 5; --minor)
         words.push_back("--platform=manylinux_2_" + std::to_string(minor) + "_x86_64");
     words.emplace_back("--platform=manylinux2014_x86_64");
-    runChecked(
-        "install " + download.title + " with pip (Debian's package python3-pip)",
-        {.arguments = tiedToCaller(words), .folder = makePrivateFolder(download.scratch / "pip")});
+    runChecked("install " + download.title + " with pip (Debian's package python3-pip)",
+               {.arguments = words,
+                .folder = makePrivateFolder(download.scratch / "pip"),
+                .diesWithCaller = true});
     requireDelivered(download, "pip", site, "bin/" + package.program);
     return installedVersion(download, site);
 }
@@ -141,14 +142,15 @@ void fetchRuntime(const Download& download, const OwnRuntime& runtime)
     }
     // Linking the packages into an environment would run their scripts, so they are only unpacked.
     const Path root = makePrivateFolder(download.scratch / "conda");
-    runChecked("fetch " + runtime.title + " for " + download.title,
-               {.arguments = tiedToCaller(
-                    {"env", "CONDA_PKGS_DIRS=" + (root / "pkgs").string(),
-                     "CONDA_OVERRIDE_GLIBC=2." + std::to_string(guestGlibcMinor), *micromamba,
-                     "create", "--yes", "--quiet", "--download-only", "--root-prefix", root,
-                     "--prefix", root / "unused", "--override-channels", "--channel=conda-forge",
-                     "--platform=linux-64", runtime.request}),
-                .folder = root});
+    runChecked(
+        "fetch " + runtime.title + " for " + download.title,
+        {.arguments = {*micromamba, "create", "--yes", "--quiet", "--download-only",
+                       "--root-prefix", root, "--prefix", root / "unused", "--override-channels",
+                       "--channel=conda-forge", "--platform=linux-64", runtime.request},
+         .folder = root,
+         .variables = {{"CONDA_PKGS_DIRS", root / "pkgs"},
+                       {"CONDA_OVERRIDE_GLIBC", "2." + std::to_string(guestGlibcMinor)}},
+         .diesWithCaller = true});
 
     const Path own = download.tree / *runtime.program.begin();
     const Path program = "bin" / runtime.program.filename();

@@ -45,10 +45,9 @@ std::string mergeKeyOf(const ApprovalRequest& request)
                               request.resourceName, request.detail, request.summary, scopes}));
 }
 
-std::string shortened(std::string_view text)
+std::string asReason(std::string_view text)
 {
-    const bool cut = text.size() > Approvals::maxReasonBytes;
-    return validUtf8(text.substr(0, Approvals::maxReasonBytes)) + (cut ? "…" : "");
+    return validUtf8(shortened(text, Approvals::maxReasonBytes));
 }
 
 /// As it is shown and logged, so that its hash can be recomputed from the log.
@@ -57,8 +56,8 @@ ApprovalRequest normalized(ApprovalRequest request)
     request.resourceName = validUtf8(request.resourceName);
     request.detail = validUtf8(request.detail);
     request.summary = validUtf8(request.summary);
-    request.reason = shortened(request.reason);
-    request.process = shortened(request.process);
+    request.reason = asReason(request.reason);
+    request.process = asReason(request.process);
     request.timeout = std::clamp(request.timeout, Duration::zero(), Approvals::maxLifetime);
     if (std::ranges::count(request.scopes, Scope::Once) == 0)
         request.scopes.insert(request.scopes.begin(), Scope::Once);
@@ -180,7 +179,7 @@ public:
             requirePending(prompt, reply.id);
             requireFit(reply, prompt->shown);
         } catch (const Error& error) {
-            const PendingApproval unknown{.id = shortened(reply.id)};
+            const PendingApproval unknown{.id = asReason(reply.id)};
             m_log.append(refusalEvent(prompt ? prompt->shown : unknown, reply, error.what()));
             throw;
         }
@@ -321,7 +320,7 @@ private:
     {
         if (!prompt) {
             throw Error{ErrorCode::NotFound, "no waiting request has the id \""
-                                                 + printable(shortened(id))
+                                                 + printable(asReason(id))
                                                  + "\"; `cordon approvals` lists those that wait"};
         }
         if (!prompt->answer && m_clock() >= prompt->shown.expiresAt)

@@ -73,6 +73,20 @@ private:
     std::vector<Fd> m_copies;
 };
 
+std::vector<std::string> environmentFor(const Launch& launch)
+{
+    std::vector<std::string> entries = launch.environment.value_or(std::vector<std::string>{});
+    for (char** entry = environ; !launch.environment && *entry != nullptr; ++entry)
+        entries.emplace_back(*entry);
+    for (const auto& [name, value] : launch.variables) {
+        const std::string start = name + '=';
+        std::erase_if(entries,
+                      [&start](const std::string& each) { return each.starts_with(start); });
+        entries.push_back(start + value);
+    }
+    return entries;
+}
+
 std::string collectOutput(const Fd& pipe, const LineHandler& onLine)
 {
     std::string output;
@@ -99,12 +113,14 @@ std::string collectOutput(const Fd& pipe, const LineHandler& onLine)
 Process::Process(const Launch& launch)
 {
     const SpawnSettings settings{launch};
-    const auto arguments = execVector(launch.arguments);
-    const auto variables = launch.environment ? execVector(*launch.environment) : execVector({});
+    std::vector<std::string> words = launch.arguments;
+    if (launch.diesWithCaller)
+        words.insert(words.begin(), {requireProgram("setpriv", "util-linux"), "--pdeathsig=KILL"});
+    const std::vector<std::string> environment = environmentFor(launch);
     int pid = 0;
     const std::string action = "start " + launch.arguments.at(0);
-    errno = posix_spawnp(&pid, arguments[0], &settings.actions, &settings.attributes,
-                         arguments.data(), launch.environment ? variables.data() : environ);
+    errno = posix_spawnp(&pid, words[0].c_str(), &settings.actions, &settings.attributes,
+                         execVector(words).data(), execVector(environment).data());
     if (errno != 0)
         throwSystemError(action);
     m_handle = openHandle(pid);
@@ -182,9 +198,7 @@ Finished runProgram(Launch launch, const LineHandler& onLine)
 
 std::string runChecked(const std::string& action, Launch launch, const LineHandler& onLine)
 {
-    const std::string first = Path{launch.arguments.at(0)}.filename();
-    // Those only launch another.
-    const std::string program = first == "setpriv" || first == "env" ? "it" : first;
+    const std::string program = Path{launch.arguments.at(0)}.filename();
     Finished finished = runProgram(std::move(launch), onLine);
     if (finished.status == 0)
         return std::move(finished.output);

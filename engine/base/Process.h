@@ -22,6 +22,10 @@ struct Launch {
     Path folder;
     /// In a session of its own, so that no terminal signal reaches it.
     bool detached = false;
+    /// Laid over its environment.
+    std::map<std::string, std::string> variables;
+    /// Killed if the calling thread dies, so that no builder outlives its lock.
+    bool diesWithCaller = false;
 };
 
 /// Names one process even after its id is reused, so that it can be stored.

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iomanip>
+#include <sstream>
+#include <utility>
 
 namespace cordon {
 
@@ -22,6 +25,38 @@ std::string quotedCommand(const std::vector<std::string>& words)
                                                                              : '\'' + inner + '\'');
     }
     return join(quoted, " ");
+}
+
+std::optional<std::vector<std::string>> shellWords(std::string_view line)
+{
+    std::vector<std::string> words;
+    bool inWord = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const char letter = line[at];
+        if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+            inWord = false;
+            continue;
+        }
+        if (!std::exchange(inWord, true))
+            words.emplace_back();
+        const std::string_view next = line.substr(at + 1, 1);
+        const bool escapes = quote == 0 || (quote == '"' && next.find_first_of("\"\\$`") == 0);
+        if (letter == '\\' && escapes && !next.empty())
+            words.back() += line[++at];
+        else if (quote == 0 && (letter == '"' || letter == '\''))
+            quote = letter;
+        else if (quote != 0 && letter == quote)
+            quote = 0;
+        else
+            words.back() += letter;
+    }
+    return quote == 0 ? std::optional{words} : std::nullopt;
+}
+
+std::string doubleQuoted(std::string_view text)
+{
+    return (std::ostringstream{} << std::quoted(text)).str();
 }
 
 } // namespace cordon

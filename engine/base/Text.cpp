@@ -72,6 +72,16 @@ std::string validUtf8(std::string_view bytes)
     return escaped(bytes, [](char32_t) { return false; });
 }
 
+std::string shortened(std::string_view text, std::size_t maxBytes)
+{
+    if (text.size() <= maxBytes)
+        return std::string{text};
+    for (int back = 0; back < 3 && maxBytes > 0 && utf::utf_traits<char>::is_trail(text[maxBytes]);
+         ++back)
+        --maxBytes;
+    return std::string{text.substr(0, maxBytes)} + "…";
+}
+
 std::string asciiLower(std::string_view text)
 {
     std::string lower{text};

@@ -13,6 +13,9 @@ namespace cordon {
 /// Valid UTF-8 stays as it is; each invalid byte becomes \xNN. For storing a name in JSON.
 [[nodiscard]] std::string validUtf8(std::string_view bytes);
 
+/// Up to `maxBytes` of it, in whole characters, and "…" if there is more.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t maxBytes);
+
 [[nodiscard]] std::string asciiLower(std::string_view text);
 [[nodiscard]] std::string trimmed(std::string_view text);
 /// Leaves out empty parts.

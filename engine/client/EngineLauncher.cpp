@@ -15,17 +15,14 @@ constexpr std::chrono::seconds startTimeout{30};
 Process launch(const Paths& paths, const Path& program, const Fd& log)
 {
     // The engine runs in / so that it keeps no folder busy; the folders must not depend on that.
-    std::vector<std::string> environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const bool home = std::string_view{*entry}.starts_with("CORDON_HOME=")
-                          && !environmentValue("CORDON_HOME").empty();
-        environment.push_back(home ? "CORDON_HOME=" + paths.data.parent_path().string() : *entry);
-    }
+    std::map<std::string, std::string> variables;
+    if (!environmentValue("CORDON_HOME").empty())
+        variables["CORDON_HOME"] = paths.data.parent_path();
     return Process{{.arguments = {program},
-                    .environment = environment,
                     .descriptors = {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}},
                     .folder = "/",
-                    .detached = true}};
+                    .detached = true,
+                    .variables = variables}};
 }
 
 } // namespace

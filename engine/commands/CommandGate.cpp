@@ -65,9 +65,7 @@ struct CommandGate::Held {
 
     [[nodiscard]] std::string shortLine() const
     {
-        const std::string whole = line();
-        return printable(whole.substr(0, maxShownBytes))
-               + (whole.size() > maxShownBytes ? "…" : "");
+        return printable(shortened(line(), maxShownBytes));
     }
 
     [[nodiscard]] Consent refusal(const std::string& why) const

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Process.h"
+#include "engine/base/Quoting.h"
 
 #include <sys/stat.h>
 
@@ -29,11 +30,7 @@ std::string sandboxVariables()
         const std::string_view variable{*entry};
         if (variable.starts_with("PWD=") || variable.find_first_of("\r\n") != std::string::npos)
             continue;
-        setting += " \"";
-        for (const char letter : variable)
-            setting +=
-                letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
-        setting += '"';
+        setting += ' ' + doubleQuoted(variable);
     }
     return setting;
 }

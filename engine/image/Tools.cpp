@@ -20,16 +20,10 @@ std::vector<std::string> isolated(const std::vector<std::string>& command)
         words.insert(words.end(), {"--map-root-user", "--map-auto"});
     }
     words.insert(words.end(), command.begin(), command.end());
-    return tiedToCaller(words);
+    return words;
 }
 
 } // namespace
-
-std::vector<std::string> tiedToCaller(std::vector<std::string> command)
-{
-    command.insert(command.begin(), {requireProgram("setpriv", "util-linux"), "--pdeathsig=KILL"});
-    return command;
-}
 
 std::vector<std::string> inherited(const std::vector<std::string>& names)
 {
@@ -60,7 +54,11 @@ void runInNamespaces(const std::string& action, const std::vector<std::string>& 
                      const Progress& progress)
 {
     BuildLog log;
-    runChecked(action, {.arguments = isolated(command), .environment = environment, .folder = "/"},
+    runChecked(action,
+               {.arguments = isolated(command),
+                .environment = environment,
+                .folder = "/",
+                .diesWithCaller = true},
                [&](const std::string& line) {
                    if (const auto sentence = log.read(line))
                        progress(*sentence);
@@ -79,7 +77,7 @@ std::string runNpm(const std::string& action, const Path& scratch, std::vector<s
                  {"--ignore-scripts", "--git=false", "--global=false", "--workspaces=false",
                   "--no-update-notifier", "--no-audit", "--no-fund", "--loglevel=error",
                   "--cache=" + (scratch / "npm-cache").string()});
-    return runChecked(action, {.arguments = tiedToCaller(words), .folder = project});
+    return runChecked(action, {.arguments = words, .folder = project, .diesWithCaller = true});
 }
 
 std::vector<std::uintmax_t> diskUse(const std::vector<Path>& paths)
@@ -131,7 +129,7 @@ void copyTree(const Path& from, const Path& to)
                                      makePrivateFolder(to),
                                      to});
     }
-    runChecked("copy " + from.string(), {.arguments = tiedToCaller(words)});
+    runChecked("copy " + from.string(), {.arguments = words, .diesWithCaller = true});
 }
 
 } // namespace cordon

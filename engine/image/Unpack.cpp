@@ -12,10 +12,11 @@ namespace fs = std::filesystem;
 
 void extract(const Path& erofsFile, const Path& tree)
 {
-    runChecked("unpack " + erofsFile.string(),
-               {.arguments = tiedToCaller({requireProgram("fsck.erofs", "erofs-utils"),
-                                           "--extract=" + tree.string(), "--no-preserve",
-                                           "--preserve-perms", erofsFile})});
+    runChecked(
+        "unpack " + erofsFile.string(),
+        {.arguments = {requireProgram("fsck.erofs", "erofs-utils"), "--extract=" + tree.string(),
+                       "--no-preserve", "--preserve-perms", erofsFile},
+         .diesWithCaller = true});
     constexpr auto setId = fs::perms::set_uid | fs::perms::set_gid;
     for (const auto& entry : fs::recursive_directory_iterator{tree}) {
         if ((entry.symlink_status().permissions() & setId) != fs::perms::none)

@@ -29,9 +29,9 @@ std::string emphasised(std::string_view name)
     constexpr std::size_t maxNameBytes = 200;
     std::string shown = "**";
     // So that a name cannot end its own emphasis, and pass for Cordon's words.
-    for (const char letter : printable(name.substr(0, maxNameBytes)))
+    for (const char letter : printable(shortened(name, maxNameBytes)))
         shown += letter == '*' ? "∗" : std::string{letter};
-    return shown + (name.size() > maxNameBytes ? "…**" : "**");
+    return shown + "**";
 }
 
 } // namespace cordon

@@ -41,11 +41,11 @@ void KnownValues::addValue(const HeldSecret& secret, const std::string& value)
 
 void KnownValues::addBasic(const Mask& credentials)
 {
-    add(m_latest[{}], credentials.hidden, [&] { return Masks{credentials}; });
+    add(m_latest[{}], credentials.hidden, [&] { return MaskList{credentials}; });
 }
 
 void KnownValues::add(std::deque<Entry>& latest, const std::string& key,
-                      const std::function<Masks()>& make)
+                      const std::function<MaskList()>& make)
 {
     if (const auto known = std::ranges::find(latest, key, &Entry::key); known != latest.end()) {
         std::rotate(latest.begin(), known, known + 1);

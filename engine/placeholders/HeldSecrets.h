@@ -45,13 +45,14 @@ public:
 private:
     struct Entry {
         std::string key;
-        Masks masks;
+        MaskList masks;
     };
-    void add(std::deque<Entry>& latest, const std::string& key, const std::function<Masks()>& make);
+    void add(std::deque<Entry>& latest, const std::string& key,
+             const std::function<MaskList()>& make);
 
     /// By name, and the Basic credentials under the empty one.
     std::map<std::string, std::deque<Entry>> m_latest;
-    std::shared_ptr<Masks> m_masks = std::make_shared<Masks>();
+    std::shared_ptr<MaskList> m_masks = std::make_shared<MaskList>();
 };
 
 } // namespace cordon

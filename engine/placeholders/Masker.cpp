@@ -80,7 +80,7 @@ std::size_t find(std::string_view text, const std::string& part, std::size_t fro
 
 } // namespace
 
-Masks masksFor(const std::string& value, const std::string& placeholder)
+MaskList masksFor(const std::string& value, const std::string& placeholder)
 {
     std::set<std::string> forms{
         value,
@@ -91,7 +91,7 @@ Masks masksFor(const std::string& value, const std::string& placeholder)
         respelled(value, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}})};
     addJsonForms(forms, value);
     addBase64Forms(forms, value);
-    Masks masks;
+    MaskList masks;
     masks.reserve(forms.size());
     for (const std::string& form : forms)
         masks.push_back({form, placeholder});
@@ -117,7 +117,7 @@ std::string_view Masker::take(std::string_view bytes, bool isLast)
         bytes = m_input.assign(m_kept).append(bytes);
     if (bytes.empty())
         return {};
-    const Masks& masks = *m_masks;
+    const MaskList& masks = *m_masks;
     // Each is searched anew only once it has been passed, so the time stays linear.
     std::vector<std::size_t> next;
     next.reserve(masks.size());

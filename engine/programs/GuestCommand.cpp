@@ -20,7 +20,8 @@ using Steady = std::chrono::steady_clock;
 
 /// A paused sandbox cannot kill anything.
 constexpr std::chrono::seconds patienceAfterKill{5};
-constexpr int stopCheckMs = 100;
+constexpr std::chrono::seconds tickTime{20};
+constexpr int stopCheckMs = 50;
 constexpr std::size_t maxNotices = 20;
 
 class Follower {
@@ -35,7 +36,10 @@ public:
 
     GuestCommand::Result follow()
     {
+        if (m_command.onStart)
+            m_command.onStart();
         auto deadline = Steady::now() + m_command.timeout;
+        auto tick = Steady::now() + tickTime;
         for (bool killed = false; takePackets();) {
             const bool isLate = Steady::now() >= deadline;
             if (killed && isLate)
@@ -46,6 +50,11 @@ public:
                 m_outgoing += encodePacket(Session::Signal, encodeNumber(SIGKILL));
                 deadline = Steady::now() + patienceAfterKill;
             }
+            if (m_command.onTick && Steady::now() >= tick) {
+                tick = Steady::now() + tickTime;
+                m_command.onTick();
+            }
+            takeOrders();
             queueInput();
             exchangeBytes();
         }
@@ -58,14 +67,10 @@ private:
     {
         while (auto packet = m_packets.nextPacket()) {
             const auto type = static_cast<Session>(packet->type);
-            if (type == Session::Output)
-                m_result.output.add(packet->payload);
-            else if (type == Session::Errors)
-                m_result.errors.add(packet->payload);
+            if (type == Session::Output || type == Session::Errors || type == Session::Notice)
+                takeOutput(type, packet->payload);
             else if (type == Session::InputTaken)
                 m_unconfirmed -= std::min<std::size_t>(m_unconfirmed, takeNumber(packet->payload));
-            else if (type == Session::Notice && m_result.notices.size() < maxNotices)
-                m_result.notices.emplace_back(packet->payload);
             else if (type == Session::Failure)
                 throw Error{ErrorCode::Unavailable, std::string{packet->payload}};
             else if (type == Session::Exit)
@@ -74,9 +79,38 @@ private:
         return !m_result.status;
     }
 
+    void takeOutput(Session type, std::string_view bytes)
+    {
+        using enum GuestCommand::Stream;
+        if (type != Session::Notice)
+            (type == Session::Output ? m_result.output : m_result.errors).add(bytes);
+        else if (m_result.notices.size() < maxNotices)
+            m_result.notices.emplace_back(bytes);
+        if (m_command.onOutput && type == Session::Notice)
+            m_command.onOutput(Errors, "cordon: " + std::string{bytes} + '\n');
+        else if (m_command.onOutput)
+            m_command.onOutput(type == Session::Output ? Output : Errors, bytes);
+    }
+
+    void takeOrders()
+    {
+        if (m_command.controls == nullptr)
+            return;
+        CommandControls::Orders orders = m_command.controls->take(m_unsent.empty());
+        if (orders.signal != 0)
+            m_outgoing += encodePacket(Session::Signal,
+                                       encodeNumber(static_cast<std::uint32_t>(orders.signal)));
+        if (m_unsent.empty()) {
+            m_ordered = std::move(orders.input);
+            m_unsent = m_ordered;
+            m_awaitsInput = !orders.endsInput;
+        }
+    }
+
     void queueInput()
     {
-        while (!m_inputEnded && m_unconfirmed + maxInputPacketBytes < inputWindowBytes) {
+        while (!m_inputEnded && !(m_unsent.empty() && m_awaitsInput)
+               && m_unconfirmed + maxInputPacketBytes < inputWindowBytes) {
             const std::string_view part = m_unsent.substr(0, maxInputPacketBytes);
             m_unsent.remove_prefix(part.size());
             m_unconfirmed += part.size();
@@ -108,6 +142,8 @@ private:
     Fd m_socket;
     MessageReader m_packets{maxSessionPacketBytes};
     std::string_view m_unsent;
+    std::string m_ordered;
+    bool m_awaitsInput = m_command.controls != nullptr;
     std::string m_outgoing;
     std::size_t m_unconfirmed = 0;
     bool m_inputEnded = false;
@@ -132,6 +168,43 @@ std::string Excerpt::text() const
         return m_start + m_end;
     return m_start + "\n[" + std::to_string(m_total - 2 * m_half) + " bytes are left out]\n"
            + m_end.substr(m_end.size() - m_half);
+}
+
+void CommandControls::write(std::string_view input)
+{
+    const std::scoped_lock lock{m_mutex};
+    if (m_orders.endsInput)
+        throw Error{ErrorCode::Conflict, "the command's input is closed"};
+    if (m_orders.input.size() + input.size() > maxWaitingBytes)
+        throw Error{ErrorCode::Conflict, "the command has 16 MiB of input that it has not read"};
+    m_orders.input += input;
+}
+
+void CommandControls::endInput()
+{
+    const std::scoped_lock lock{m_mutex};
+    m_orders.endsInput = true;
+}
+
+void CommandControls::signal(int number)
+{
+    const std::scoped_lock lock{m_mutex};
+    m_orders.signal = number;
+}
+
+CommandControls::Orders CommandControls::take(bool withInput)
+{
+    const std::scoped_lock lock{m_mutex};
+    return {withInput ? std::exchange(m_orders.input, {}) : "", m_orders.endsInput,
+            std::exchange(m_orders.signal, 0)};
+}
+
+std::string GuestCommand::Result::noticesText() const
+{
+    std::string text;
+    for (const std::string& notice : notices)
+        text += "\n[cordon: " + notice + ']';
+    return text;
 }
 
 GuestCommand::Result GuestCommand::follow(Client session) const

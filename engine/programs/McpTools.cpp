@@ -4,6 +4,7 @@
 #include "engine/base/Resources.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Base64.h"
+#include "engine/programs/GuestFiles.h"
 
 #include <algorithm>
 
@@ -12,9 +13,6 @@ namespace {
 
 constexpr std::size_t maxShownBytes = 64 << 10;
 constexpr std::size_t maxFileBytes = 4 << 20;
-/// Linux takes no longer argument.
-constexpr std::size_t maxArgumentBytes = (128 << 10) - 1;
-constexpr std::chrono::seconds fileTimeout{330};
 
 [[noreturn]] void rejectArgument(const std::string& reason)
 {
@@ -90,10 +88,15 @@ public:
 
     Json readFile()
     {
+        std::string content;
         // One byte more shows that it is too large, without reading it all.
-        const auto result = transfer(R"(head -c "$2" < "$1")", {});
-        const std::string content = result.output.text();
-        if (!result.output.isWhole())
+        files().read(
+            word("path"),
+            [&content](std::string_view bytes) {
+                content += bytes.substr(0, maxFileBytes + 1 - content.size());
+            },
+            0, maxFileBytes + 1);
+        if (content.size() > maxFileBytes)
             rejectArgument("the file is over 4 MiB; read a part of it with run_command");
         if (m_arguments.at("encoding") == "base64")
             return textResult(toBase64(content));
@@ -109,10 +112,8 @@ public:
             m_arguments.at("encoding") == "base64" ? fromBase64(given) : std::optional{given};
         if (!content)
             rejectArgument("content is not base64");
-        const auto result =
-            transfer(R"sh(mkdir -p -- "$(dirname -- "$1")" && cat > "$1")sh", *content);
-        return textResult("Wrote " + std::to_string(content->size()) + " bytes."
-                          + noticesOf(result));
+        const std::string notices = files().write(word("path"), *content);
+        return textResult("Wrote " + std::to_string(content->size()) + " bytes." + notices);
     }
 
     Json listChanges()
@@ -160,18 +161,12 @@ private:
     [[nodiscard]] std::string word(const std::string& name) const
     {
         std::string text = m_arguments.at(name);
-        if (text.size() > maxArgumentBytes)
+        if (text.size() > GuestCommand::maxArgumentBytes)
             rejectArgument(name + " is over 128 KiB; put it into a file with write_file");
         return text;
     }
 
-    [[nodiscard]] static std::string noticesOf(const GuestCommand::Result& result)
-    {
-        std::string text;
-        for (const std::string& notice : result.notices)
-            text += "\n[cordon: " + notice + ']';
-        return text;
-    }
+    [[nodiscard]] GuestFiles files() const { return {m_sandboxes, m_label, m_stop}; }
 
     /// A command that fails is still a call that worked.
     Json report(const std::vector<std::string>& words, const std::string& input)
@@ -182,7 +177,7 @@ private:
         const std::string output = validUtf8(result.output.text());
         const std::string errors = validUtf8(result.errors.text());
         std::string text =
-            output + (errors.empty() ? "" : "\n[standard error]\n" + errors) + noticesOf(result);
+            output + (errors.empty() ? "" : "\n[standard error]\n" + errors) + result.noticesText();
         if (result.timedOut)
             text += "\n[killed after " + std::to_string(timeout.count()) + " s]";
         else if (result.status != 0 || text.empty())
@@ -193,21 +188,6 @@ private:
                                       {"stderr", errors},
                                       {"notices", result.notices}};
         return reply;
-    }
-
-    /// The guest itself opens the file, so every gate applies. Throws if that fails.
-    GuestCommand::Result transfer(const std::string& script, const std::string& input)
-    {
-        auto result = m_sandboxes.run(
-            m_label,
-            {"sh", "-c", script, "sandbox", word("path"), std::to_string(maxFileBytes + 1)},
-            {input, fileTimeout, maxFileBytes, m_stop});
-        if (result.status != 0) {
-            throw Error{ErrorCode::Unavailable,
-                        (result.timedOut ? "it took too long" : trimmed(result.errors.text()))
-                            + noticesOf(result)};
-        }
-        return result;
     }
 
     OwnSandboxes& m_sandboxes;

@@ -13,8 +13,9 @@ constexpr std::chrono::minutes patienceAtEnd{6};
 
 } // namespace
 
-OwnSandboxes::OwnSandboxes(std::function<Client()> connect, const Json& settings)
-    : m_connect{std::move(connect)}, m_settings{dumpJson(settings)}
+OwnSandboxes::OwnSandboxes(std::function<Client()> connect, const Json& settings,
+                           std::size_t maxSandboxes)
+    : m_connect{std::move(connect)}, m_settings{dumpJson(settings)}, m_maxSandboxes{maxSandboxes}
 {
 }
 
@@ -43,8 +44,8 @@ Json OwnSandboxes::create(const std::string& label)
         if (m_owned.contains(label) && m_owned.at(label).running)
             throw Error{ErrorCode::Conflict, "there is a sandbox " + printable(label) + " already"};
         const auto runs = [](const auto& entry) { return entry.second.running; };
-        if (std::cmp_greater_equal(std::ranges::count_if(m_owned, runs), maxSandboxes)) {
-            throw Error{ErrorCode::Conflict, "at most " + std::to_string(maxSandboxes)
+        if (std::cmp_greater_equal(std::ranges::count_if(m_owned, runs), m_maxSandboxes)) {
+            throw Error{ErrorCode::Conflict, "at most " + std::to_string(m_maxSandboxes)
                                                  + " sandboxes run at once; delete one first"};
         }
         m_owned[label] = {};
@@ -70,7 +71,7 @@ void OwnSandboxes::end(const std::string& label)
 {
     const std::string id = idOf(label, true);
     std::unique_lock lock{m_mutex};
-    Owned& owned = m_owned.at(label);
+    Owned& owned = m_owned[label];
     owned.running = false;
     std::optional<Client> session = std::exchange(owned.session, {});
     lock.unlock();
@@ -92,8 +93,13 @@ std::string OwnSandboxes::idOf(const std::string& label, bool running)
 
 GuestCommand::Result OwnSandboxes::run(const std::string& label,
                                        const std::vector<std::string>& words,
-                                       const GuestCommand& command)
+                                       const GuestCommand& command, const Json& variables)
 {
+    const auto isLong = [](const std::string& word) {
+        return word.size() > GuestCommand::maxArgumentBytes;
+    };
+    if (std::ranges::any_of(words, isLong))
+        throw Error{ErrorCode::InvalidInput, "an argument is over 128 KiB; put it into a file"};
     std::unique_lock lock{m_mutex};
     const bool isFirstUse =
         label.empty() && !(m_owned.contains(label) && m_owned.at(label).running);
@@ -104,15 +110,22 @@ GuestCommand::Result OwnSandboxes::run(const std::string& label,
     const std::string id = idOf(label, true);
     Client session = connect();
     try {
-        session.call("session.exec", {{"sandbox", id}, {"command", words}});
+        session.call("session.exec", {{"sandbox", id}, {"command", words}, {"env", variables}});
     } catch (const Error& error) {
         if (error.code() != ErrorCode::NotFound)
             throw;
         lock.lock();
-        m_owned[label] = {id, {}, false};
+        if (m_owned.contains(label))
+            m_owned[label] = {id, {}, false};
         throw Error{error.code(), "the sandbox was stopped, and all outside the workspace is gone"};
     }
     return command.follow(std::move(session));
+}
+
+void OwnSandboxes::forget(const std::string& label)
+{
+    const std::scoped_lock lock{m_mutex};
+    m_owned.erase(label);
 }
 
 Json OwnSandboxes::ask(const std::string& label, const std::string& method, Json params)

@@ -12,10 +12,8 @@ namespace cordon {
 /// Calls block, may come from any thread, and throw the engine's errors.
 class OwnSandboxes {
 public:
-    static constexpr std::size_t maxSandboxes = 8;
-
     /// `settings` are the user's parameters for sandbox.create, which the program cannot change.
-    OwnSandboxes(std::function<Client()> connect, const Json& settings);
+    OwnSandboxes(std::function<Client()> connect, const Json& settings, std::size_t maxSandboxes);
     OwnSandboxes(const OwnSandboxes&) = delete;
     OwnSandboxes& operator=(const OwnSandboxes&) = delete;
     ~OwnSandboxes();
@@ -27,7 +25,12 @@ public:
     void end(const std::string& label);
     [[nodiscard]] GuestCommand::Result run(const std::string& label,
                                            const std::vector<std::string>& words,
-                                           const GuestCommand& command);
+                                           const GuestCommand& command,
+                                           const Json& variables = Json::object());
+    /// Of one that has ended.
+    void forget(const std::string& label);
+    /// A new connection, with a program's rights.
+    [[nodiscard]] Client connect() const;
     /// Calls one of the engine's methods for it, also once it has ended.
     [[nodiscard]] Json ask(const std::string& label, const std::string& method, Json params);
 
@@ -39,12 +42,12 @@ private:
         bool running = true;
     };
 
-    [[nodiscard]] Client connect() const;
     /// Throws NotFound.
     [[nodiscard]] std::string idOf(const std::string& label, bool running);
 
     std::function<Client()> m_connect;
     std::string m_settings;
+    std::size_t m_maxSandboxes;
     std::mutex m_mutex;
     std::map<std::string, Owned> m_owned;
 };

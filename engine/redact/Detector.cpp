@@ -291,7 +291,7 @@ private:
     std::ptrdiff_t m_ownRules;
     std::list<Rule> m_rules;
     /// The secrets as they are, and in all their spellings.
-    Masks m_values, m_forms;
+    MaskList m_values, m_forms;
     std::set<std::string, std::less<>> m_labels{std::string{cutTokenLabel}};
     std::optional<RE2> m_sieve, m_ownSieve;
 };

@@ -1,6 +1,7 @@
 #include "engine/sandbox/GitPlan.h"
 
 #include "engine/actions/Action.h"
+#include "engine/base/Quoting.h"
 #include "engine/base/Text.h"
 #include "engine/masks/SecretText.h"
 #include "engine/sandbox/GitSigner.h"
@@ -15,15 +16,9 @@ const std::string ignoreFile = "/etc/gitignore";
 
 std::string gitValue(const std::string& text)
 {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        if (letter == '\n')
-            quoted += "\\n";
-        else
-            quoted +=
-                letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
-    }
-    return quoted + '"';
+    std::string quoted = doubleQuoted(text);
+    RE2::GlobalReplace(&quoted, "\n", R"(\\n)");
+    return quoted;
 }
 
 std::string gitLines(const std::string& key, const std::string& value)

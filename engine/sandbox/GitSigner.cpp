@@ -49,8 +49,7 @@ std::string GitSigner::sign(const std::string& object, const Path& folder) const
     const Path file = scratch / "object";
     const Path signature = scratch / "object.sig";
     writeFile(file, object);
-    std::vector<std::string> command{"env", "HOME=" + m_user.home.native(),
-                                     "SSH_AUTH_SOCK=" + m_user.agent.native(), m_program};
+    std::vector<std::string> command{m_program};
     if (m_format != "ssh") {
         command.insert(command.end(), {"--status-fd=2", "-bsau", m_key});
     } else if (m_key.starts_with("key::") || m_key.starts_with("ssh-")) {
@@ -66,7 +65,8 @@ std::string GitSigner::sign(const std::string& object, const Path& folder) const
     const Process signer{{.arguments = command,
                           .descriptors = {{0, input.get()}, {1, output.get()}, {2, errors.get()}},
                           .folder = "/",
-                          .detached = true}};
+                          .detached = true,
+                          .variables = {{"HOME", m_user.home}, {"SSH_AUTH_SOCK", m_user.agent}}}};
     if (!signer.endsWithin(std::chrono::minutes{2})) {
         signer.kill();
         throw Error{ErrorCode::Timeout, m_program + " did not answer in two minutes"};

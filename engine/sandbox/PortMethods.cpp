@@ -2,6 +2,7 @@
 
 #include "engine/api/ApiServer.h"
 #include "engine/base/Json.h"
+#include "engine/network/Egress.h"
 #include "engine/sandbox/Sandboxes.h"
 
 namespace cordon {
@@ -38,6 +39,11 @@ void addPortMethods(ApiServer& api, Sandboxes& sandboxes)
             [sandboxOf](const Call& call) { addPort(call, sandboxOf(call)); });
     api.add("port.list", Role::Observer, [sandboxOf, &sandboxes](const Call& call) {
         call.reply({{"ports", sandboxes.describe(sandboxOf(call).record()).at("ports")}});
+    });
+    api.add("port.reserve", Role::Program, [&api, &sandboxes](const Call& call) {
+        const std::uint16_t port = portIn(call.params(), "host_port", 1);
+        api.whenClosed(call, [held = sandboxes.services().egress.reserve(port)] {});
+        call.reply();
     });
     api.add("port.remove", Role::Operator, [sandboxOf](const Call& call) {
         sandboxOf(call).ports().remove(portIn(call.params(), "host_port", 1),

@@ -34,9 +34,10 @@ Path worktreeFor(const Path& workspace, const std::string& branch, const Path& h
 {
     // A hook could be a file of the branch, and so a sandbox's.
     const auto git = [&](std::initializer_list<std::string> words) {
-        Launch launch{{"env", "HOME=" + home.native(), requireProgram("git", "git"), "-C",
-                       workspace, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}};
+        Launch launch{{requireProgram("git", "git"), "-C", workspace, "-c",
+                       "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}};
         launch.arguments.insert(launch.arguments.end(), words);
+        launch.variables["HOME"] = home;
         return launch;
     };
     if (branch.starts_with('-')

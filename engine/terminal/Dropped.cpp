@@ -1,33 +1,11 @@
 #include "engine/terminal/Dropped.h"
 
 #include "engine/base/Percent.h"
+#include "engine/base/Quoting.h"
 
 #include <algorithm>
 
 namespace cordon {
-namespace {
-
-/// As a shell would split it. Empty if a quote stays open.
-std::vector<std::string> shellWords(std::string_view text)
-{
-    std::vector<std::string> words{""};
-    char quote = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char letter = text[at];
-        if (letter == '\\' && quote != '\'' && at + 1 < text.size())
-            words.back() += text[++at];
-        else if (quote != 0 ? letter == quote : letter == '\'' || letter == '"')
-            quote = quote != 0 ? '\0' : letter;
-        else if (quote == 0 && (letter == ' ' || letter == '\r' || letter == '\n'))
-            words.emplace_back();
-        else
-            words.back() += letter;
-    }
-    std::erase(words, "");
-    return quote == 0 ? words : std::vector<std::string>{};
-}
-
-} // namespace
 
 std::vector<std::string> droppedPaths(std::string_view input)
 {
@@ -35,7 +13,7 @@ std::vector<std::string> droppedPaths(std::string_view input)
         input = input.substr(pasteStart.size(), input.size() - pasteStart.size() - pasteEnd.size());
     else if (input.find_first_of("\r\n") != std::string_view::npos)
         return {};
-    std::vector<std::string> paths = shellWords(input);
+    std::vector<std::string> paths = shellWords(input).value_or(std::vector<std::string>{});
     for (std::string& path : paths)
         path = path.starts_with("file:///")
                    ? percentDecoded(path.substr(std::string_view{"file://"}.size()))

@@ -14,15 +14,6 @@ namespace {
 constexpr std::size_t maxShownBytes = 1200;
 constexpr std::size_t maxNameBytes = 100;
 
-std::string cut(std::string text, std::size_t maxBytes)
-{
-    if (text.size() <= maxBytes)
-        return text;
-    while ((text[maxBytes] & 0xc0) == 0x80)
-        --maxBytes;
-    return text.substr(0, maxBytes) + "…";
-}
-
 std::string replaced(std::string text, std::string_view from, std::string_view to)
 {
     for (std::size_t at = text.find(from); at != std::string::npos;
@@ -37,7 +28,7 @@ std::string inert(std::string_view text)
 {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 6> standIns{
         {{"<", "‹"}, {">", "›"}, {"@", "＠"}, {"&", "＆"}, {"`", "ˋ"}, {"://", "[:]//"}}};
-    std::string shown = cut(printable(text), maxShownBytes);
+    std::string shown = shortened(printable(text), maxShownBytes);
     for (const auto& [from, to] : standIns)
         shown = replaced(std::move(shown), from, to);
     return shown;
@@ -62,7 +53,7 @@ Json button(const PendingApproval& approval, bool approves)
     if (approves) {
         element["style"] = dangerOf(approval.request.summary).empty() ? "primary" : "danger";
         element["confirm"] = {{"title", plainText("Allow this once?")},
-                              {"text", plainText(cut(printable(headlineOf(approval)), 170))},
+                              {"text", plainText(shortened(printable(headlineOf(approval)), 170))},
                               {"confirm", plainText("Allow once")},
                               {"deny", plainText("Cancel")}};
     }
@@ -80,7 +71,7 @@ Json slackMessage(const std::string& text, Json blocks)
 
 std::string programOf(const ApprovalRequest& request)
 {
-    return cut(request.process.substr(0, request.process.find(' ')), maxNameBytes);
+    return shortened(request.process.substr(0, request.process.find(' ')), maxNameBytes);
 }
 
 Json blocksFor(const PendingApproval& approval, const Webhook& hook)
@@ -127,7 +118,7 @@ std::string textAt(const Json& object, const char* name)
 
 std::string answererNamed(const std::string& name)
 {
-    return "webhook:" + cut(printable(name), maxNameBytes);
+    return "webhook:" + shortened(printable(name), maxNameBytes);
 }
 
 RemoteAnswer readOwn(std::string_view body)

@@ -45,6 +45,11 @@ debian_sources() {
 }
 
 find_sources() {
+    if [[ ! -e /etc/debian_version ]] || grep -qi '^ID=.\?ubuntu' /etc/os-release; then
+        # This system has no mirror of Debian's. With no source, mmdebstrap takes its own default.
+        : >sources.list
+        return
+    fi
     debian_sources >sources.list
     if ! grep -q " $suite main" sources.list; then
         # A source's origin is known only from its lists, which this host has not fetched.
@@ -73,10 +78,12 @@ install_root() {
     # shellcheck disable=SC2016 # The hook's shell expands these.
     local fetch_kernel='cd /mnt/kernel && export APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" &&
         apt-get download $(apt-cache depends '$kernel_package' | sed -n "s/^ *Depends: //p")'
+    local from=(-)
+    [[ -s sources.list ]] || from=()
     mmdebstrap --verbose --mode=unshare --variant=apt --architectures=amd64 \
         --include="$(entries packages.txt | paste -sd,)" \
         --aptopt=/mnt/apt.conf --dpkgopt="$recipe/dpkg.conf" \
-        --customize-hook="$fetch_kernel" "$suite" /mnt/root - <sources.list
+        --customize-hook="$fetch_kernel" "$suite" /mnt/root "${from[@]}" <sources.list
 }
 
 # The same mirrors without their passwords. Cloud hosts name theirs in a file, which a guest lacks.
@@ -102,7 +109,7 @@ adapt_root() {
     printf '127.0.0.1 localhost cordon\n::1 localhost\n' >root/etc/hosts
     rm -f root/etc/{resolv.conf,machine-id} root/var/lib/dbus/machine-id root/etc/apt/apt.conf.d/*mmdebstrap
     touch root/etc/resolv.conf
-    guest_sources >root/etc/apt/sources.list
+    [[ ! -s sources.list ]] || guest_sources >root/etc/apt/sources.list
     # Agents run commands in login shells, which would otherwise forget the sandbox's PATH.
     # shellcheck disable=SC2016 # The guest's shell expands it.
     sed -i 's/^ *PATH="/&${PATH:+$PATH:}/' root/etc/profile

@@ -12,9 +12,9 @@ namespace {
 
 const std::string value = "s3cr/t+v<l\"ue=42";
 
-Masker maskerOf(Masks masks)
+Masker maskerOf(MaskList masks)
 {
-    return Masker{std::make_shared<Masks>(std::move(masks))};
+    return Masker{std::make_shared<MaskList>(std::move(masks))};
 }
 
 Masker masker()
@@ -23,7 +23,7 @@ Masker masker()
 }
 
 /// What the definition says, with no thought of speed or of pieces.
-std::string maskedNaively(const std::string& text, const Masks& masks)
+std::string maskedNaively(const std::string& text, const MaskList& masks)
 {
     std::string result;
     for (std::size_t at = 0; at < text.size();) {
@@ -96,7 +96,7 @@ private slots:
             return text;
         };
         for (int round = 0; round < 3000; ++round) {
-            const Masks masks{{word(3), "1"}, {word(6), "2"}, {word(9), "3"}};
+            const MaskList masks{{word(3), "1"}, {word(6), "2"}, {word(9), "3"}};
             Masker stream = maskerOf(masks);
             std::string text;
             std::string seen;

@@ -1,5 +1,6 @@
 #include "ui/pages/sandboxes/CreateForm.h"
 
+#include "engine/base/Quoting.h"
 #include "ui/widgets/FormDialog.h"
 
 #include <QCheckBox>
@@ -52,34 +53,16 @@ QBoxLayout* equalShares(const QWidgetList& parts)
     return line;
 }
 
-} // namespace
-
-std::optional<QStringList> splitWords(const QString& line)
+QJsonArray wordsIn(const QString& line)
 {
-    QStringList words;
-    bool inWord = false;
-    QChar quote;
-    for (qsizetype at = 0; at < line.size(); ++at) {
-        const QChar letter = line[at];
-        if (quote.isNull() && letter.isSpace()) {
-            inWord = false;
-            continue;
-        }
-        if (!std::exchange(inWord, true))
-            words.append(QString{""});
-        const QString next = line.mid(at + 1, 1);
-        const bool escapes = quote.isNull() || (quote == '"' && (next == "\"" || next == "\\"));
-        if (letter == '\\' && escapes && !next.isEmpty())
-            words.last() += line[++at];
-        else if (quote.isNull() && (letter == '"' || letter == '\''))
-            quote = letter;
-        else if (letter == quote)
-            quote = {};
-        else
-            words.last() += letter;
-    }
-    return quote.isNull() ? std::optional{words} : std::nullopt;
+    QJsonArray words;
+    for (const std::string& word :
+         shellWords(line.toStdString()).value_or(std::vector<std::string>{}))
+        words.append(QString::fromStdString(word));
+    return words;
 }
+
+} // namespace
 
 CreateForm::CreateForm(EngineLink& link)
     : m_link{link},
@@ -278,7 +261,7 @@ std::optional<CreateForm::Mistake> CreateForm::mistake() const
         return Mistake{tr("Choose a folder, or type its full path."), m_folder};
     if (!QFileInfo{folder}.isDir())
         return Mistake{tr("There is no folder at %1.").arg(inert(folder)), m_folder};
-    if (!chosenIn(m_agent).isEmpty() && !splitWords(m_command->text()))
+    if (!chosenIn(m_agent).isEmpty() && !shellWords(m_command->text().toStdString()))
         return Mistake{tr("A quote in the arguments is not closed."), m_command};
     if (!portsIn(m_hostPorts->text()))
         return Mistake{tr("A port is a number from 1 to 65535."), m_hostPorts};
@@ -327,7 +310,7 @@ QJsonObject CreateForm::parameters() const
         params["command"] = line.isEmpty() ? QJsonArray{"bash"} : QJsonArray{"bash", "-c", line};
     } else {
         params["agent"] = chosenIn(m_agent);
-        params["command"] = QJsonArray::fromStringList(splitWords(line).value_or(QStringList{}));
+        params["command"] = wordsIn(line);
     }
     return params;
 }

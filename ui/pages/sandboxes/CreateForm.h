@@ -15,9 +15,6 @@ namespace cordon::ui {
 class EngineLink;
 class Text;
 
-/// Splits at blanks, with a shell's quotes and backslashes. Empty if a quote is left open.
-[[nodiscard]] std::optional<QStringList> splitWords(const QString& line);
-
 /// The fields that describe a new sandbox.
 class CreateForm final : public QWidget {
     Q_OBJECT

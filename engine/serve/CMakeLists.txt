@@ -1,0 +1,1 @@
+cordon_library(serve PUBLIC cordon_http cordon_programs PRIVATE cordon_crypto)
