@@ -4,6 +4,7 @@
 #include "app/cli/Output.h"
 #include "app/cli/Session.h"
 #include "engine/base/Json.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 #include <unistd.h>
@@ -60,10 +61,10 @@ std::string ownSettingsText(const Json& own)
     }
     std::string text;
     for (const auto& [path, count] : counts) {
-        text += "\n  ~/" + printable(path)
-                + (path.ends_with('/')
-                       ? " (" + std::to_string(count) + (count == 1 ? " file)" : " files)")
-                       : "");
+        text +=
+            "\n  ~/" + printable(path)
+            + (path.ends_with('/') ? " (" + counted(static_cast<std::size_t>(count), "file") + ')'
+                                   : "");
     }
     std::map<std::string, std::vector<std::string>> byReason;
     for (const Json& each : own.at("skipped"))

@@ -2,6 +2,7 @@
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
 #include "app/cli/SandboxCommands.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/base/Time.h"
@@ -29,9 +30,7 @@ std::string shortResource(const Json& approval)
 /// What follows "wants to", or empty. An engine of an earlier release gives none.
 std::string summaryOf(const Json& approval)
 {
-    std::string summary = approval.value("summary", "");
-    std::erase(summary, '*');
-    return summary;
+    return plainSummary(approval.value("summary", ""));
 }
 
 std::string questionOf(const Json& approval)

@@ -2,8 +2,10 @@
 #include "app/cli/Engine.h"
 #include "app/cli/EventFilters.h"
 #include "app/cli/Output.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Paths.h"
 #include "engine/base/Sockets.h"
 
@@ -35,14 +37,10 @@ std::string describeResource(const Json& event)
     if (event.contains("erased_by"))
         return "(erased; see event " + dumpJson(event["erased_by"]) + ')';
     const Json& params = event.at("input_params");
-    const auto param = [&params](const char* name) {
-        return params.contains(name) && params[name].is_string() ? textOf(params[name]) : "";
-    };
     std::string name = textOf(event.at("resource").at("name"));
     if (event.at("action") == "http.request")
-        return param("method") + ' ' + name;
-    std::string summary = param("summary");
-    std::erase(summary, '*');
+        return textAt(params, "method") + ' ' + name;
+    const std::string summary = plainSummary(textAt(params, "summary"));
     return summary.empty() ? name : name + " (" + summary + ')';
 }
 

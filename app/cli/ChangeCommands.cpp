@@ -3,12 +3,13 @@
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Error.h"
 #include "engine/base/Files.h"
 #include "engine/base/Json.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
-#include <charconv>
 #include <iostream>
 
 namespace cordon::cli {
@@ -141,12 +142,11 @@ int listChanges(const Arguments& arguments)
 
 std::uint64_t eventNumber(const std::string& typed)
 {
-    std::uint64_t number = 0;
-    const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), number);
-    if (failure != std::errc{} || end != typed.data() + typed.size())
+    const auto number = wholeNumber<std::uint64_t>(typed);
+    if (!number)
         throw Error{ErrorCode::InvalidInput,
                     "--to takes an event's number, as `cordon audit list` shows it"};
-    return number;
+    return *number;
 }
 
 void reportProblems(const Json& result, const char* cannot)

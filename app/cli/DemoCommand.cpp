@@ -61,12 +61,8 @@ void askInTerminal(Client& engine, const std::string& sandbox)
             return;
         }
     }
-    std::string answer;
-    std::getline(std::cin, answer);
-    answer = asciiLower(trimmed(answer));
     try {
-        engine.call(answer == "y" || answer == "yes" ? "approval.approve" : "approval.deny",
-                    {{"id", approval.at("id")}});
+        engine.call(readsYes() ? "approval.approve" : "approval.deny", {{"id", approval.at("id")}});
     } catch (const Error& late) {
         say(late.what());
     }

@@ -2,7 +2,9 @@
 #include "app/cli/Engine.h"
 #include "app/cli/EventFilters.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 namespace cordon::cli {
@@ -21,8 +23,8 @@ int exportEvents(const Arguments& arguments)
         printJson(result);
         return 0;
     }
-    const auto count = result.at("events").get<std::int64_t>();
-    say("exported " + std::to_string(count) + (count == 1 ? " event to " : " events to ")
+    const auto count = result.at("events").get<std::size_t>();
+    say("exported " + counted(count, "event") + " to "
         + printable(result.at("output").get<std::string>()) + ", as "
         + result.at("format").get<std::string>()
         + (count == 0 ? "; nothing matches, so check the filter's spelling" : ""));

@@ -2,6 +2,7 @@
 
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 

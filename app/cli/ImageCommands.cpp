@@ -1,5 +1,6 @@
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 

@@ -116,6 +116,11 @@ void say(const std::string& text)
 bool confirms(const std::string& question)
 {
     std::cerr << question << " [y/N] ";
+    return readsYes();
+}
+
+bool readsYes()
+{
     std::string answer;
     std::getline(std::cin, answer);
     answer = asciiLower(trimmed(answer));

@@ -42,5 +42,7 @@ void say(const std::string& text);
 
 /// Asks on standard error, and reads a line. Anything but a yes is a no.
 [[nodiscard]] bool confirms(const std::string& question);
+/// The same, once the question is out.
+[[nodiscard]] bool readsYes();
 
 } // namespace cordon::cli

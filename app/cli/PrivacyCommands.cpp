@@ -3,8 +3,10 @@
 #include "app/cli/Engine.h"
 #include "app/cli/EventFilters.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Paths.h"
 #include "engine/base/Process.h"
 #include "engine/base/Text.h"
@@ -16,7 +18,7 @@ namespace {
 
 std::string events(const Json& count)
 {
-    return dumpJson(count) + (count == 1 ? " event" : " events");
+    return counted(count, "event");
 }
 
 std::string shown(const Json& text)

@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Ed25519.h"
@@ -14,9 +15,7 @@ constexpr std::size_t shownRows = 20;
 std::string recordedText(const Json& object, const char* name)
 {
     const Json& value = object.at(name);
-    if (value.is_null())
-        return "not recorded";
-    return value.is_string() ? value.get<std::string>() : dumpJson(value);
+    return value.is_null() ? "not recorded" : textOf(value);
 }
 
 void printField(std::string label, const std::string& value)

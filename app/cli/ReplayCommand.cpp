@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
 #include "engine/base/ToolVariables.h"
 

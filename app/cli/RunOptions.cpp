@@ -1,6 +1,7 @@
 #include "app/cli/RunOptions.h"
 
 #include "app/cli/Engine.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Error.h"
 #include "engine/base/GitSettings.h"
 #include "engine/base/ToolVariables.h"

@@ -4,6 +4,7 @@
 #include "app/cli/Engine.h"
 #include "app/cli/HiddenInput.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Json.h"
 #include "engine/base/SecretValue.h"
 #include "engine/base/Text.h"

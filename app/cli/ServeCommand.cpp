@@ -2,6 +2,7 @@
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
 #include "app/cli/RunOptions.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Paths.h"
 #include "engine/base/Process.h"
 #include "engine/base/Text.h"

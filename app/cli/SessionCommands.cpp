@@ -8,6 +8,7 @@
 #include "app/cli/Output.h"
 #include "app/cli/RunOptions.h"
 #include "app/cli/Session.h"
+#include "app/cli/Typed.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"

@@ -2,14 +2,10 @@
 
 #include "app/cli/Output.h"
 #include "engine/base/Json.h"
+#include "engine/base/Numbers.h"
 
 namespace cordon::cli {
 namespace {
-
-std::string counted(const Json& count, const std::string& noun)
-{
-    return textOf(count) + ' ' + noun + (count == 1 ? "" : "s");
-}
 
 std::string span(const Json& first, const Json& last)
 {

@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/Engine.h"
 #include "app/cli/Output.h"
+#include "app/cli/Typed.h"
 #include "app/cli/VerdictText.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"

@@ -1,5 +1,6 @@
 #include "engine/actions/Action.h"
 
+#include "engine/base/Emphasis.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -8,13 +9,11 @@ namespace cordon {
 
 Json Action::event() const
 {
-    std::string plain = question.summary;
-    std::erase(plain, '*');
     Json event{{"action", question.action},
                {"type", question.resourceType},
                {"name", question.resourceName},
                {"params", params}};
-    event["params"]["summary"] = validUtf8(plain);
+    event["params"]["summary"] = validUtf8(plainSummary(question.summary));
     return event;
 }
 
@@ -27,11 +26,6 @@ std::string denialOf(const Traffic& traffic, const std::string& action)
         return {};
     return "Cordon refused the action " + action + ": the policy never allows " + rule->pattern
            + " (" + rule->origin + "). If it is needed, ask the user to do it.";
-}
-
-std::string counted(std::size_t count, std::string_view noun)
-{
-    return std::to_string(count) + ' ' + std::string{noun} + (count == 1 ? "" : "s");
 }
 
 std::string listed(std::vector<std::string> items)

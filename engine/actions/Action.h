@@ -19,8 +19,6 @@ struct Action {
 /// Words for the agent if the policy never allows the action of this name; otherwise empty.
 [[nodiscard]] std::string denialOf(const Traffic& traffic, const std::string& action);
 
-/// "1 commit", "3 commits".
-[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 /// "a, b and c".
 [[nodiscard]] std::string listed(std::vector<std::string> items);
 

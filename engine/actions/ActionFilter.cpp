@@ -1,5 +1,6 @@
 #include "engine/actions/ActionFilter.h"
 
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 

@@ -2,6 +2,7 @@
 
 #include "engine/actions/GraphQl.h"
 #include "engine/base/Error.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "engine/actions/Finding.h"
 
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>

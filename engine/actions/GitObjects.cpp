@@ -1,5 +1,6 @@
 #include "engine/actions/GitObjects.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
@@ -237,8 +238,7 @@ std::string GitObjects::idOf(const Object& object)
     const std::string whole = std::string{typeNames.at(type)} + ' '
                               + std::to_string(object.content.size()) + '\0' + object.content;
     std::string id(EVP_MAX_MD_SIZE, '\0');
-    requireReadable(EVP_Digest(whole.data(), whole.size(),
-                               reinterpret_cast<unsigned char*>(id.data()), nullptr,
+    requireReadable(EVP_Digest(whole.data(), whole.size(), writableOf(id), nullptr,
                                m_idBytes == 20 ? EVP_sha1() : EVP_sha256(), nullptr)
                     == 1);
     id.resize(m_idBytes);

@@ -3,6 +3,7 @@
 #include "engine/actions/GraphQl.h"
 #include "engine/actions/JsonScanner.h"
 #include "engine/base/Error.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/inspect/OtherMethods.h"
 
@@ -109,11 +110,7 @@ private:
         std::ranges::reverse(length);
         const Json about =
             unambiguousJson(m_start.substr(length.size(), bigEndian(length))).value_or(Json{});
-        const auto text = [&about](const char* key) {
-            return about.contains(key) && about[key].is_string() ? about[key].get<std::string>()
-                                                                 : "";
-        };
-        return packageNamed(text("name"), text("vers"));
+        return packageNamed(textAt(about, "name"), textAt(about, "vers"));
     }
 
     const Traffic& m_traffic;

@@ -1,6 +1,7 @@
 #include "engine/actions/PushReview.h"
 
 #include "engine/actions/GitHistory.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Text.h"
 

@@ -30,10 +30,7 @@ std::vector<Field> membersOf(const Field& table, const Words& keys)
             continue;
         if (std::ranges::count(topKeys, field.name) > 0)
             field.fail("this key belongs above the first table");
-        const auto meant = nearestWord(field.name, keys);
-        field.fail(
-            "unknown key; "
-            + (meant ? "did you mean " + *meant + '?' : "the keys here are " + join(keys, ", ")));
+        field.fail(unknownKeyWords(field.name, keys));
     }
     return fields;
 }

@@ -1,5 +1,6 @@
 #include "engine/approvals/Wording.h"
 
+#include "engine/base/Emphasis.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -16,12 +17,6 @@ RefusalWords wordsFor(const Answer& answer)
     const std::string words = printable(answer.reason);
     return {"the user denied it" + (words.empty() ? "" : ", saying \"" + words + '"'),
             "Do not retry or work around this; ask the user how to go on."};
-}
-
-std::string plainSummary(std::string summary)
-{
-    std::erase(summary, '*');
-    return summary;
 }
 
 std::string deedOf(const PendingApproval& approval)

@@ -12,8 +12,6 @@ struct RefusalWords {
 
 [[nodiscard]] RefusalWords wordsFor(const Answer& answer);
 
-/// A summary without its marks of emphasis.
-[[nodiscard]] std::string plainSummary(std::string summary);
 /// What follows "wants to", in plain text, with or without a summary.
 [[nodiscard]] std::string deedOf(const PendingApproval& approval);
 

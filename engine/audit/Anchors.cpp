@@ -4,6 +4,7 @@
 #include "engine/audit/Store.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 
 #include <charconv>
 
@@ -14,22 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr int version = 1;
 constexpr std::size_t maxHandedOut = 100;
-
-template <typename Read>
-auto readStored(const Path& file, Read read)
-{
-    const auto damaged = [&file] {
-        return Error{ErrorCode::Storage, file.string() + " is damaged"};
-    };
-    const Json stored = readStoredJson(file, version);
-    try {
-        return read(stored);
-    } catch (const Json::exception&) {
-        throw damaged();
-    } catch (const Error&) {
-        throw damaged();
-    }
-}
 
 struct Remembered {
     std::vector<Anchor> anchors;
@@ -55,7 +40,7 @@ Remembered recall(const Paths& paths)
 {
     if (!fs::exists(anchorsFile(paths)))
         return {};
-    return readStored(anchorsFile(paths), [](const Json& stored) {
+    return readStored(anchorsFile(paths), version, [](const Json& stored) {
         Remembered remembered;
         for (const Json& anchor : stored.at("anchors"))
             remembered.anchors.push_back(anchorFrom(anchor));
@@ -114,7 +99,7 @@ std::optional<Anchor> firstStampOver(const Paths& paths, std::int64_t seq)
     }
     if (first == 0)
         return std::nullopt;
-    return readStored(stampFile(paths, first), anchorFrom);
+    return readStored(stampFile(paths, first), version, anchorFrom);
 }
 
 void recordHandedOut(const Paths& paths, std::int64_t size)

@@ -1,5 +1,7 @@
+#include "engine/api/Parameters.h"
 #include "engine/audit/AuditApi.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/base/TypedTime.h"
 
@@ -59,7 +61,7 @@ std::vector<std::string> actionsIn(const Json& given)
 
 bool AuditRequest::has(const char* name) const
 {
-    return params->contains(name) && !params->at(name).is_null();
+    return isGiven(*params, name);
 }
 
 std::string AuditRequest::text(const char* name) const
@@ -78,23 +80,12 @@ Path AuditRequest::path(const char* name) const
 std::int64_t AuditRequest::number(const char* name, std::int64_t otherwise, std::int64_t least,
                                   std::int64_t most) const
 {
-    if (!has(name))
-        return otherwise;
-    const Json& given = params->at(name);
-    const std::int64_t value = given.is_number_integer() ? given.get<std::int64_t>() : -1;
-    if (value < least || value > most) {
-        throw Error{ErrorCode::InvalidInput, std::string{name} + " must be a whole number from "
-                                                 + std::to_string(least) + " to "
-                                                 + std::to_string(most)};
-    }
-    return value;
+    return has(name) ? numberIn(*params, name, least, most) : otherwise;
 }
 
 bool AuditRequest::flag(const char* name) const
 {
-    if (has(name) && !params->at(name).is_boolean())
-        throw Error{ErrorCode::InvalidInput, std::string{name} + " must be true or false"};
-    return has(name) && params->at(name).get<bool>();
+    return flagIn(*params, name);
 }
 
 EventFilter AuditRequest::filter() const

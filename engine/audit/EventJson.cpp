@@ -3,6 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/proof/Payload.h"
 
@@ -19,10 +20,7 @@ constexpr int maxParamsDepth = 32;
 
 std::string clipped(std::string_view text, std::size_t maxBytes = maxLabelBytes)
 {
-    if (text.size() <= maxBytes)
-        return validUtf8(text);
-    return validUtf8(text.substr(0, maxBytes)) + "[+" + std::to_string(text.size() - maxBytes)
-           + " bytes]";
+    return text.size() <= maxBytes ? validUtf8(text) : validUtf8(cutWithCount(text, maxBytes));
 }
 
 bool fitsDepth(const Json& value, int depth)

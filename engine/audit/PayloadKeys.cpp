@@ -3,6 +3,7 @@
 #include "engine/audit/Store.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Seal.h"
 #include "engine/keyring/Keyring.h"
@@ -26,15 +27,12 @@ KeyList load(const Path& file)
 {
     if (!std::filesystem::exists(file))
         throw Error{ErrorCode::Storage, "the list of keys " + file.string() + " is missing"};
-    const Json stored = readStoredJson(file, formatVersion);
-    try {
+    return readStored(file, formatVersion, [](const Json& stored) {
         KeyList list{stored.at("id")};
         for (const Json& key : stored.at("keys"))
             list.keys[key.at("number")] = fromHex(key.value("key", ""));
         return list;
-    } catch (const std::exception&) {
-        throw Error{ErrorCode::Storage, file.string() + " is damaged"};
-    }
+    });
 }
 
 void save(const Path& file, const KeyList& list)

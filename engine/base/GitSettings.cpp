@@ -1,5 +1,6 @@
 #include "engine/base/GitSettings.h"
 
+#include "engine/base/Home.h"
 #include "engine/base/Json.h"
 #include "engine/base/Paths.h"
 #include "engine/base/Process.h"
@@ -18,11 +19,6 @@ constexpr const char* wantedKeys =
     R"(pull\.(rebase|ff)|push\.(default|autosetupremote|followtags)|fetch\.prune|)"
     R"(rebase\.auto(stash|squash)|merge\.(conflictstyle|ff)|rerere\.enabled|diff\.algorithm|)"
     R"((branch|tag)\.sort|format\.signoff)$)";
-
-Path belowHome(const std::string& path)
-{
-    return path.starts_with("~/") ? userHome() / path.substr(2) : Path{path};
-}
 
 } // namespace
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 
 #include <algorithm>
 
@@ -15,8 +16,7 @@ SecretValue SecretValue::fromText(std::string_view text)
     };
     require(!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"),
             "the value is UTF-16; save it as UTF-8");
-    if (text.starts_with("\xef\xbb\xbf"))
-        text.remove_prefix(3);
+    text = withoutByteOrderMark(text);
     // A server would drop them from a header, and echo something that masking does not know.
     std::string bytes = trimmed(text);
     require(!bytes.empty(), "the value is empty");

@@ -45,4 +45,11 @@ std::optional<std::string> nearestWord(std::string_view typed,
     return nearest;
 }
 
+std::string unknownKeyWords(const std::string& key, const std::vector<std::string>& known)
+{
+    const auto meant = nearestWord(key, known);
+    return "unknown key; "
+           + (meant ? "did you mean " + *meant + '?' : "the keys here are " + join(known, ", "));
+}
+
 } // namespace cordon

@@ -10,4 +10,8 @@ namespace cordon {
 [[nodiscard]] std::optional<std::string> nearestWord(std::string_view typed,
                                                      const std::vector<std::string>& candidates);
 
+/// "unknown key; did you mean allow?"
+[[nodiscard]] std::string unknownKeyWords(const std::string& key,
+                                          const std::vector<std::string>& known);
+
 } // namespace cordon

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Invisible.h"
+#include "engine/base/Utf8.h"
 
 #include <boost/algorithm/hex.hpp>
 #include <boost/locale/utf.hpp>
@@ -76,10 +77,7 @@ std::string shortened(std::string_view text, std::size_t maxBytes)
 {
     if (text.size() <= maxBytes)
         return std::string{text};
-    for (int back = 0; back < 3 && maxBytes > 0 && utf::utf_traits<char>::is_trail(text[maxBytes]);
-         ++back)
-        --maxBytes;
-    return std::string{text.substr(0, maxBytes)} + "…";
+    return std::string{text.substr(0, startOfCharacter(text, maxBytes))} + "…";
 }
 
 std::string asciiLower(std::string_view text)

@@ -1,5 +1,6 @@
 #include "engine/config/TomlText.h"
 
+#include "engine/base/Utf8.h"
 #include "engine/policy/Field.h"
 
 #include <algorithm>
@@ -9,7 +10,6 @@ namespace cordon {
 namespace {
 
 constexpr std::size_t nowhere = std::string::npos;
-constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
 std::size_t startOfLine(const std::string& text, std::size_t offset)
 {

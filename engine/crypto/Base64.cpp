@@ -1,5 +1,7 @@
 #include "engine/crypto/Base64.h"
 
+#include "engine/base/Bytes.h"
+
 #include <openssl/evp.h>
 
 namespace cordon {
@@ -7,9 +9,7 @@ namespace cordon {
 std::string toBase64(std::string_view bytes)
 {
     std::string text((bytes.size() + 2) / 3 * 4, '\0');
-    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                    reinterpret_cast<const unsigned char*>(bytes.data()),
-                    static_cast<int>(bytes.size()));
+    EVP_EncodeBlock(writableOf(text), unsignedOf(bytes), static_cast<int>(bytes.size()));
     return text;
 }
 
@@ -22,10 +22,7 @@ std::optional<std::string> fromBase64(std::string_view text)
         return std::nullopt;
     digits.resize((digits.size() + 3) / 4 * 4, '=');
     std::string bytes(digits.size(), '\0');
-    if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(digits.data()),
-                        static_cast<int>(digits.size()))
-        < 0)
+    if (EVP_DecodeBlock(writableOf(bytes), unsignedOf(digits), static_cast<int>(digits.size())) < 0)
         return std::nullopt;
     bytes.resize(size);
     return bytes;

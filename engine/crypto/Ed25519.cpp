@@ -1,5 +1,6 @@
 #include "engine/crypto/Ed25519.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Pem.h"
@@ -19,16 +20,6 @@ constexpr std::size_t signatureBytes = 64;
 constexpr std::size_t maxKeyFileBytes = 16 << 10;
 
 using Context = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
-
-const unsigned char* input(std::string_view bytes)
-{
-    return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-
-unsigned char* output(std::string& bytes)
-{
-    return reinterpret_cast<unsigned char*>(bytes.data());
-}
 
 void require(bool succeeded, const char* action)
 {
@@ -72,7 +63,7 @@ std::string SigningKey::publicKey() const
 {
     std::string key(publicKeyBytes, '\0');
     std::size_t length = key.size();
-    require(EVP_PKEY_get_raw_public_key(m_key.get(), output(key), &length) == 1,
+    require(EVP_PKEY_get_raw_public_key(m_key.get(), writableOf(key), &length) == 1,
             "read a public key");
     return key;
 }
@@ -85,23 +76,23 @@ std::string SigningKey::sign(std::string_view message) const
             "start a signature");
     std::string signature(signatureBytes, '\0');
     std::size_t length = signature.size();
-    require(
-        EVP_DigestSign(context.get(), output(signature), &length, input(message), message.size())
-            == 1,
-        "sign");
+    require(EVP_DigestSign(context.get(), writableOf(signature), &length, unsignedOf(message),
+                           message.size())
+                == 1,
+            "sign");
     return signature;
 }
 
 bool isSignedBy(std::string_view publicKey, std::string_view message, std::string_view signature)
 {
-    const Key key{
-        EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, input(publicKey), publicKey.size())};
+    const Key key{EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, unsignedOf(publicKey),
+                                              publicKey.size())};
     const Context context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
     const bool valid =
         key && context
         && EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, key.get()) == 1
-        && EVP_DigestVerify(context.get(), input(signature), signature.size(), input(message),
-                            message.size())
+        && EVP_DigestVerify(context.get(), unsignedOf(signature), signature.size(),
+                            unsignedOf(message), message.size())
                == 1;
     ERR_clear_error();
     return valid;

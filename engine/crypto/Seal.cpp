@@ -1,5 +1,6 @@
 #include "engine/crypto/Seal.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
@@ -10,17 +11,12 @@ namespace {
 
 constexpr std::size_t tagBytes = 16;
 
-const unsigned char* raw(std::string_view bytes)
-{
-    return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-
 } // namespace
 
 Sealer::Sealer(std::string_view key) : m_cipher{EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free}
 {
     if (!m_cipher || key.size() != sealKeyBytes
-        || EVP_CipherInit(m_cipher.get(), EVP_aes_256_gcm(), raw(key), nullptr, 1) != 1)
+        || EVP_CipherInit(m_cipher.get(), EVP_aes_256_gcm(), unsignedOf(key), nullptr, 1) != 1)
         throw Error{ErrorCode::Storage, "a key is damaged"};
 }
 
@@ -34,14 +30,17 @@ std::optional<std::string> Sealer::transform(std::string_view nonce, std::string
     std::string output;
     output.reserve(input.size() + tagBytes);
     output.resize(input.size());
-    auto* out = reinterpret_cast<unsigned char*>(output.data());
+    auto* out = writableOf(output);
     int size = 0;
     const bool done =
         nonce.size() == sealNonceBytes
-        && EVP_CipherInit_ex(cipher, nullptr, nullptr, nullptr, raw(nonce), encrypts ? 1 : 0) == 1
-        && EVP_CipherUpdate(cipher, nullptr, &size, raw(context), static_cast<int>(context.size()))
+        && EVP_CipherInit_ex(cipher, nullptr, nullptr, nullptr, unsignedOf(nonce), encrypts ? 1 : 0)
                == 1
-        && EVP_CipherUpdate(cipher, out, &size, raw(input), static_cast<int>(input.size())) == 1
+        && EVP_CipherUpdate(cipher, nullptr, &size, unsignedOf(context),
+                            static_cast<int>(context.size()))
+               == 1
+        && EVP_CipherUpdate(cipher, out, &size, unsignedOf(input), static_cast<int>(input.size()))
+               == 1
         && (encrypts
             || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, tagBytes, tag.data()) == 1)
         && EVP_CipherFinal_ex(cipher, out, &size) == 1

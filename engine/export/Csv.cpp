@@ -1,6 +1,8 @@
 #include "engine/audit/EventJson.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/export/Facts.h"
 #include "engine/export/Lines.h"
 #include "engine/proof/Payload.h"

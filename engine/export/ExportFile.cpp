@@ -1,5 +1,6 @@
 #include "engine/export/ExportFile.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
@@ -78,8 +79,7 @@ std::string ExportFile::publish()
 {
     flush();
     std::string digest(32, '\0');
-    requireHashed(
-        EVP_DigestFinal(m_hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr));
+    requireHashed(EVP_DigestFinal(m_hash.get(), writableOf(digest), nullptr));
     const std::string action = "save " + m_output.string();
     checked(fsync(m_file.get()), action);
     checked(std::rename(m_draft.c_str(), m_output.c_str()), action);

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 
 #include <algorithm>
 
@@ -9,12 +10,6 @@ namespace cordon {
 namespace {
 
 const Json nothing = Json::object();
-
-const Json& memberOf(const Json& object, const char* name)
-{
-    const auto found = object.find(name);
-    return found == object.end() ? nothing : *found;
-}
 
 bool startsWithAny(std::string_view action, std::initializer_list<std::string_view> starts)
 {
@@ -50,9 +45,9 @@ Severity severityOf(const Leaf& leaf)
 
 Facts::Facts(const Logged& event)
     : leaf{event.leaf}, json(event.erasedBy != 0 ? nothing : event.json()),
-      params(memberOf(json, "input_params")), traceId{textAt(json, "trace_id")},
-      agent{textAt(json, "agent_id")}, user{textAt(json, "user_id")},
-      resourceType{textAt(memberOf(json, "resource"), "type")},
+      params(json.contains("input_params") ? json["input_params"] : nothing),
+      traceId{textAt(json, "trace_id")}, agent{textAt(json, "agent_id")},
+      user{textAt(json, "user_id")}, resourceType{textAt(memberOf(json, "resource"), "type")},
       resource{textAt(memberOf(json, "resource"), "name")},
       output{textAt(memberOf(json, "result"), "output")}, approval{textAt(json, "approval_status")},
       approver{textAt(json, "approval_by")}
@@ -107,23 +102,6 @@ std::string Facts::url() const
     if (!params.contains("encrypted"))
         return resource;
     return (isTrue("encrypted") ? "https://" : "http://") + resource;
-}
-
-std::string textAt(const Json& object, const char* name)
-{
-    const Json& value = memberOf(object, name);
-    return value.is_string() ? value.get<std::string>() : "";
-}
-
-std::string fitted(std::string text, std::size_t maxBytes)
-{
-    constexpr std::size_t endingBytes = std::string_view{"[+99999999 bytes]"}.size();
-    if (text.size() <= maxBytes)
-        return text;
-    std::size_t kept = maxBytes - endingBytes;
-    while (kept > 0 && (text[kept] & 0xc0) == 0x80)
-        --kept;
-    return text.substr(0, kept) + "[+" + std::to_string(text.size() - kept) + " bytes]";
 }
 
 } // namespace cordon

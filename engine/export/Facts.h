@@ -38,10 +38,4 @@ struct Facts {
     std::string traceId, agent, user, resourceType, resource, output, approval, approver;
 };
 
-/// The text of an object's member. Empty if there is no such text.
-[[nodiscard]] std::string textAt(const Json& object, const char* name);
-
-/// UTF-8 text, cut to at most `maxBytes` with the ending "[+N bytes]".
-[[nodiscard]] std::string fitted(std::string text, std::size_t maxBytes);
-
 } // namespace cordon

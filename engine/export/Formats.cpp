@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/export/Intact.h"
 #include "engine/export/Jsonl.h"
 #include "engine/export/Lines.h"
@@ -25,7 +26,7 @@ std::int64_t writeCsv(const AuditRequest&, Snapshot& log, const EventFilter& fil
                       ExportFile& file)
 {
     // Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    file.write("\xEF\xBB\xBF" + csvHeader() + "\r\n");
+    file.write(std::string{byteOrderMark} + csvHeader() + "\r\n");
     return forEachIntact(log, filter,
                          [&file](const Logged& event) { file.write(csvLine(event) + "\r\n"); });
 }

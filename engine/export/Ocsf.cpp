@@ -2,6 +2,7 @@
 
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/base/Version.h"
 #include "engine/export/Lines.h"
 #include "engine/export/OcsfKinds.h"

@@ -1,8 +1,8 @@
 #include "engine/files/Diff.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Libgit2.h"
 #include "engine/base/Text.h"
-#include "engine/files/Libgit2.h"
 
 #include <git2/diff.h>
 

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace cordon {
 
@@ -97,10 +98,22 @@ void FileGate::applyStaged(const StagedChanges& changes, const std::string& appr
     const auto lifted = m_view.substitutes() != nullptr ? m_view.substitutes()->lift() : nullptr;
     m_pid = 0;
     m_approval = approval;
-    std::for_each(changes.all().rbegin(), changes.all().rend(),
-                  [this](const auto& change) { applyChange(change, true); });
-    for (const StagedChanges::Change& change : changes.all())
-        applyChange(change, false);
+    auto unwritten = changes.all().begin();
+    try {
+        std::for_each(changes.all().rbegin(), changes.all().rend(),
+                      [this](const auto& change) { applyChange(change, true); });
+        for (; unwritten != changes.all().end(); ++unwritten)
+            applyChange(*unwritten, false);
+    } catch (const Errno& failure) {
+        const std::string reason =
+            std::string{"it was approved, but writing failed: "} + std::strerror(failure.number);
+        for (; unwritten != changes.all().end(); ++unwritten) {
+            record({.verb = unwritten->after ? "write" : "delete",
+                    .path = unwritten->path,
+                    .outcome = FileEvent::Outcome::Withheld,
+                    .reason = reason});
+        }
+    }
     m_locks->forgetSurveys();
 }
 

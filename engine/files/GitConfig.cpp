@@ -1,6 +1,6 @@
 #include "engine/files/GitConfig.h"
 
-#include "engine/files/Libgit2.h"
+#include "engine/base/Libgit2.h"
 
 #include <git2/config.h>
 
@@ -17,7 +17,7 @@ GitPointers readGitPointers(const Path& configFile)
         return pointers;
     const std::unique_ptr<git_config, decltype(&git_config_free)> config{opened, git_config_free};
 
-    // Not git_config_foreach_match(), which in libgit2 1.5 leaks 20 KiB at each call.
+    // Not git_config_foreach_match(), which in libgit2 1.5 leaks 20 KiB for each other name.
     const auto collect = [](const git_config_entry* entry, void* payload) noexcept {
         GitPointers& found = *static_cast<GitPointers*>(payload);
         const std::string_view name = entry->name;

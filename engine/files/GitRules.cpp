@@ -6,6 +6,7 @@
 
 #include "engine/base/Resources.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 
 #include <algorithm>
 #include <array>
@@ -57,7 +58,7 @@ std::vector<Setting> readSettings(std::string_view text)
 {
     std::vector<Setting> settings;
     Setting header;
-    text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    text = withoutByteOrderMark(text);
     while (!text.empty()) {
         const std::size_t length = std::min(text.find('\n'), text.size());
         const std::string line = trimmed(text.substr(0, length));

@@ -1,5 +1,7 @@
 #include "engine/files/HostWatcher.h"
 
+#include "engine/files/Inotify.h"
+
 #include <linux/magic.h>
 #include <sys/inotify.h>
 #include <sys/statfs.h>
@@ -61,24 +63,16 @@ void HostWatcher::unwatch(Node& folder)
 
 bool HostWatcher::drain(const Changed& changed)
 {
-    bool complete = true;
-    alignas(inotify_event) std::array<char, 16384> buffer; // Not cleared: read at each change.
-    for (ssize_t size = 0; (size = read(m_inotify.get(), buffer.data(), buffer.size())) > 0;) {
-        for (ssize_t at = 0; at < size;) {
-            const auto* event = reinterpret_cast<const inotify_event*>(buffer.data() + at);
-            at += static_cast<ssize_t>(sizeof *event + event->len);
-            complete = complete && (event->mask & IN_Q_OVERFLOW) == 0;
-            const auto found = m_folders.find(event->wd);
-            if (found == m_folders.end())
-                continue;
-            if ((event->mask & IN_IGNORED) != 0)
-                unwatch(*found->second);
-            else
-                changed({*found->second, event->len > 0 ? event->name : "", kindOf(event->mask),
-                         (event->mask & IN_ISDIR) != 0, event->cookie});
-        }
-    }
-    return complete;
+    return drainInotify(m_inotify.get(), [&](const inotify_event& event) {
+        const auto found = m_folders.find(event.wd);
+        if (found == m_folders.end())
+            return;
+        if ((event.mask & IN_IGNORED) != 0)
+            unwatch(*found->second);
+        else
+            changed({*found->second, event.len > 0 ? event.name : "", kindOf(event.mask),
+                     (event.mask & IN_ISDIR) != 0, event.cookie});
+    });
 }
 
 } // namespace cordon

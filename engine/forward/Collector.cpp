@@ -223,8 +223,7 @@ Itinerary Collector::itinerary() const
 
 bool Collector::isLocal() const
 {
-    return server.host == "localhost" || server.host == "::1"
-           || (server.host.starts_with("127.") && IpAddress::parse(server.host));
+    return isLoopbackHost(server.host);
 }
 
 std::string Collector::warning() const

@@ -1,6 +1,7 @@
 #include "engine/forward/Encoder.h"
 
 #include "engine/base/Json.h"
+#include "engine/base/Utf8.h"
 #include "engine/export/Lines.h"
 #include "engine/proof/Payload.h"
 
@@ -17,12 +18,8 @@ void cut(Json& value, std::size_t textBytes)
 {
     if (value.is_string()) {
         auto& text = value.get_ref<std::string&>();
-        if (text.size() <= textBytes)
-            return;
-        std::size_t end = textBytes;
-        while ((text[end] & 0xC0) == 0x80) // Within a character.
-            --end;
-        text = text.substr(0, end) + "[+" + std::to_string(text.size() - end) + " bytes]";
+        if (text.size() > textBytes)
+            text = cutWithCount(text, textBytes);
     } else if (value.is_structured()) {
         const auto kept = std::min(value.size(), textBytes / bytesPerItem);
         value.erase(std::next(value.begin(), static_cast<std::ptrdiff_t>(kept)), value.end());

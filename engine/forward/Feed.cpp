@@ -2,6 +2,7 @@
 
 #include "engine/audit/Anchors.h"
 #include "engine/audit/AuditLog.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Text.h"
 #include "engine/forward/Cursor.h"
@@ -299,7 +300,7 @@ AuditStatus::Part Feed::describe() const
     const std::string errorTime = m_lastError.empty() ? "" : formatTime(m_lastErrorTime);
     const std::string warning = m_collector.warning();
 
-    std::string state = std::to_string(behind) + (behind == 1 ? " event behind" : " events behind");
+    std::string state = counted(static_cast<std::size_t>(behind), "event") + " behind";
     if (behind == 0)
         state = unconfirmed > 0 ? "all sent" : "up to date";
     if (unconfirmed > 0)

@@ -1,5 +1,6 @@
 // Log records and spans in OTLP's JSON encoding.
 
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/forward/Encoder.h"
 #include "engine/forward/Runs.h"
@@ -16,13 +17,6 @@ constexpr std::int64_t maxCount = 1'000'000'000'000;
 std::string nanoseconds(TimePoint time)
 {
     return std::to_string(std::max<std::int64_t>(time.time_since_epoch().count(), 0) * 1'000'000);
-}
-
-/// Parameters may have any shape, so these are empty for what is not what it should be.
-std::string textIn(const Json& object, const std::string& name)
-{
-    const Json& value = memberOf(object, name);
-    return value.is_string() ? value.get<std::string>() : "";
 }
 
 std::optional<std::int64_t> countIn(const Json& object, const std::string& name)
@@ -134,8 +128,8 @@ try {
 std::string describeModelCall(const Json& event, Attributes& attributes)
 {
     const Json& params = event["input_params"];
-    const std::string model = textIn(params, "model");
-    const std::string stated = textIn(params, "operation");
+    const std::string model = textAt(params, "model");
+    const std::string stated = textAt(params, "operation");
     const std::string operation = stated.empty() ? "chat" : stated;
     const auto read = countIn(params, "cache_read_tokens");
     const auto written = countIn(params, "cache_write_tokens");
@@ -148,23 +142,23 @@ std::string describeModelCall(const Json& event, Attributes& attributes)
     attributes.number("gen_ai.usage.cache_read.input_tokens", read);
     attributes.number("gen_ai.usage.cache_creation.input_tokens", written);
     attributes.number("gen_ai.usage.output_tokens", countIn(params, "output_tokens"));
-    describeServer(textIn(event["resource"], "name"), attributes);
+    describeServer(textAt(event["resource"], "name"), attributes);
     return trimmed(operation + ' ' + model);
 }
 
 std::string describeRun(const Logged& event, Attributes& attributes)
 {
-    const std::string agent = textIn(event.json(), "agent_id");
+    const std::string agent = textAt(event.json(), "agent_id");
     attributes.text("gen_ai.agent.name", agent);
     attributes.text("cordon.isolation_level",
-                    textIn(event.json()["sandbox_info"], "isolation_level"));
+                    textAt(event.json()["sandbox_info"], "isolation_level"));
     return trimmed("run " + agent);
 }
 
 std::string describeAction(const Logged& event, Attributes& attributes)
 {
-    attributes.text("cordon.resource", textIn(event.json()["resource"], "name"));
-    attributes.text("cordon.approval_status", textIn(event.json(), "approval_status"));
+    attributes.text("cordon.resource", textAt(event.json()["resource"], "name"));
+    attributes.text("cordon.approval_status", textAt(event.json(), "approval_status"));
     return event.leaf.action;
 }
 

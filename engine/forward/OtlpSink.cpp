@@ -1,5 +1,6 @@
 // OTLP over HTTP.
 
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/base/Version.h"
 #include "engine/forward/Encoder.h"

@@ -1,5 +1,6 @@
 // Splunk's HTTP Event Collector.
 
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Stopwatch.h"
 #include "engine/base/Text.h"
 #include "engine/forward/Encoder.h"

@@ -47,12 +47,6 @@ WebCaller::Reply replyFrom(const Courier::Outcome& outcome)
 
 } // namespace
 
-const Json& memberOf(const Json& object, const std::string& name)
-{
-    static const Json none;
-    return object.contains(name) ? object[name] : none;
-}
-
 WebCaller::WebCaller(const Sink::Setting& setting, std::string scheme, Headers extra)
     : m_setting{setting}, m_scheme{std::move(scheme)}, m_extra{std::move(extra)},
       m_courier{setting.loop, setting.resolver, setting.internet, setting.collector.itinerary()}

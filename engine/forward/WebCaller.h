@@ -49,7 +49,4 @@ private:
     Lifetime m_lifetime;
 };
 
-/// Null unless `object` is one and has that member.
-[[nodiscard]] const Json& memberOf(const Json& object, const std::string& name);
-
 } // namespace cordon::forward

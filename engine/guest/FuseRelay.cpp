@@ -11,13 +11,6 @@
 namespace cordon::guest {
 namespace {
 
-fuse_out_header headerOf(std::string_view message)
-{
-    fuse_out_header header{};
-    std::memcpy(&header, message.data(), std::min(sizeof header, message.size()));
-    return header;
-}
-
 /// Takes back the offer in an INIT request to do without them.
 void insistOnOpens(std::vector<char>& request)
 {
@@ -121,13 +114,13 @@ void FuseRelay::toKernel(std::string_view message) const
 void FuseRelay::notify(std::string_view message)
 {
     m_foresight.clear();
-    if (headerOf(message).error == fuseForesight) {
+    if (peek<fuse_out_header>(message).error == fuseForesight) {
         // Another request that is under way might make it untrue.
         if (m_open.size() == 1)
             m_foresight = message.substr(sizeof(fuse_out_header));
         return;
     }
-    if (fuse_out_header header = headerOf(message); header.error == fuseStalePages) {
+    if (fuse_out_header header = peek<fuse_out_header>(message); header.error == fuseStalePages) {
         header.error = FUSE_NOTIFY_INVAL_INODE;
         m_replyWaits = true;
         m_pageDropper.run(
@@ -138,7 +131,7 @@ void FuseRelay::notify(std::string_view message)
     }
     // A hint takes its turn too, so that a watcher who hears of a change also sees it.
     Callback deliver = [this, copy = std::string{message}] { toKernel(copy); };
-    if (headerOf(message).error == fuseChangeHint) {
+    if (peek<fuse_out_header>(message).error == fuseChangeHint) {
         if (!m_replayer)
             return;
         deliver = [this, hint = std::string{message.substr(sizeof(fuse_out_header))}] {
@@ -150,7 +143,7 @@ void FuseRelay::notify(std::string_view message)
 
 void FuseRelay::reply(std::string_view message)
 {
-    m_open.erase(headerOf(message).unique);
+    m_open.erase(peek<fuse_out_header>(message).unique);
     if (std::exchange(m_replyWaits, false))
         m_pageDropper.run([] {},
                           [this, copy = std::string{message}](const Error*) { toKernel(copy); });
@@ -179,7 +172,7 @@ void FuseRelay::receive(std::string_view bytes)
 {
     m_replies.feed(bytes);
     while (const auto message = m_replies.next()) {
-        if (headerOf(*message).unique != 0)
+        if (peek<fuse_out_header>(*message).unique != 0)
             reply(*message);
         else
             notify(*message);

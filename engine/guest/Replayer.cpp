@@ -43,15 +43,6 @@ struct Change {
     std::uint64_t formerSize = 0;
 };
 
-template <typename Struct>
-Struct peek(std::string_view bytes, std::size_t offset = 0)
-{
-    Struct value{};
-    if (offset < bytes.size())
-        std::memcpy(&value, bytes.data() + offset, std::min(sizeof value, bytes.size() - offset));
-    return value;
-}
-
 Change parseHint(std::string_view hint)
 {
     const auto first = peek<std::uint8_t>(hint);

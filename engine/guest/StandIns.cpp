@@ -1,5 +1,6 @@
 #include "engine/guest/StandIns.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Text.h"
 
 #include <arpa/inet.h>
@@ -22,7 +23,7 @@ constexpr std::string_view recordStart = "\xc0\x0c\0\1\0\1\0\0\1\x2c\0\4"sv;
 
 std::optional<std::string> StandIns::answer(std::string_view query)
 {
-    const auto* start = reinterpret_cast<const unsigned char*>(query.data());
+    const auto* start = unsignedOf(query);
     if (query.size() <= NS_HFIXEDSZ || query.substr(4, 2) != "\0\1"sv)
         return std::nullopt;
     std::array<char, NS_MAXDNAME> name{};

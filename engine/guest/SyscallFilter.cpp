@@ -2,13 +2,13 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Files.h"
+#include "engine/base/MemoryFile.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
@@ -135,7 +135,7 @@ SyscallFilter::SyscallFilter(bool container)
     Rules::require(seccomp_attr_set(rules.context.get(), SCMP_FLTATR_ACT_BADARCH,
                                     container ? SCMP_ACT_KILL_PROCESS : SCMP_ACT_ALLOW));
 
-    const Fd exported{checked(memfd_create("filter", MFD_CLOEXEC), "create a memory file")};
+    const Fd exported = memoryFile();
     Rules::require(seccomp_export_bpf(rules.context.get(), exported.get()));
     lseek(exported.get(), 0, SEEK_SET);
     m_program = readAll(exported.get(), "the system call filter");

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Utf8.h"
 #include "engine/home/Toml.h"
 
 #include <fnmatch.h>
@@ -104,7 +105,7 @@ Json SettingsFile::parse(std::string_view text) const
 {
     if (text.size() > maxBytes)
         throw Error{ErrorCode::InvalidInput, path + " is larger than 2 MiB"};
-    text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    text = withoutByteOrderMark(text);
     // Copilot begins its file with lines of comment.
     while (path.ends_with(".json") && text.starts_with("//"))
         text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);

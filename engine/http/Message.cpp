@@ -1,13 +1,13 @@
 #include "engine/http/Message.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 #include <strings.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace cordon {
 namespace {
@@ -100,10 +100,9 @@ void requireSound(const Response& response)
 
 std::uint64_t parseLength(std::string_view text)
 {
-    std::uint64_t length = 0;
-    const auto [end, failure] = std::from_chars(text.begin(), text.end(), length);
-    requireHttp(failure == std::errc{} && end == text.end(), "Content-Length is not one number");
-    return length;
+    const auto length = wholeNumber<std::uint64_t>(text);
+    requireHttp(length.has_value(), "Content-Length is not one number");
+    return length.value_or(0);
 }
 
 } // namespace cordon

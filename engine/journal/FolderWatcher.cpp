@@ -1,5 +1,7 @@
 #include "engine/journal/FolderWatcher.h"
 
+#include "engine/files/Inotify.h"
+
 #include <sys/inotify.h>
 
 #include <array>
@@ -23,19 +25,11 @@ void FolderWatcher::watch(const std::string& folder)
 
 bool FolderWatcher::drain(const std::function<void(const std::string&)>& changed)
 {
-    bool complete = true;
-    alignas(inotify_event) std::array<char, 16384> buffer{};
-    for (ssize_t size = 0; (size = read(descriptor(), buffer.data(), buffer.size())) > 0;) {
-        for (ssize_t at = 0; at < size;) {
-            const auto* event = reinterpret_cast<const inotify_event*>(buffer.data() + at);
-            at += static_cast<ssize_t>(sizeof *event + event->len);
-            complete = complete && (event->mask & IN_Q_OVERFLOW) == 0;
-            if (const auto folder = m_folders.find(event->wd);
-                folder != m_folders.end() && event->len > 0)
-                changed(childPath(folder->second, event->name));
-        }
-    }
-    return complete;
+    return drainInotify(descriptor(), [&](const inotify_event& event) {
+        if (const auto folder = m_folders.find(event.wd);
+            folder != m_folders.end() && event.len > 0)
+            changed(childPath(folder->second, event.name));
+    });
 }
 
 } // namespace cordon

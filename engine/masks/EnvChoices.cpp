@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/policy/Project.h"
@@ -52,12 +53,9 @@ EnvChoices::EnvChoices(const Paths& paths, const Path& workspace)
     const bool isTop = workspace == project.root || exists(workspace / ".git");
     const std::string part = isTop ? "" : '-' + toHex(sha256(workspace.native()).substr(0, 6));
     m_file = paths.data / "env" / (project.key + part + ".json");
-    try {
-        if (exists(m_file))
-            readStoredJson(m_file, choicesVersion).at("choices").get_to(m_all);
-    } catch (const Json::exception& error) {
-        throw Error{ErrorCode::Storage, m_file.string() + " is damaged: " + error.what()};
-    }
+    if (exists(m_file))
+        readStored(m_file, choicesVersion,
+                   [this](const Json& stored) { stored.at("choices").get_to(m_all); });
 }
 
 const EnvChoice* EnvChoices::find(const std::string& file, const std::string& name) const

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/placeholders/Placeholder.h"
 
 #include <re2/re2.h>
@@ -30,7 +31,8 @@ public:
             const TextSpan all{0, m_text.size()};
             return {{.quoted = all, .value = all, .secrets = {all}}};
         }
-        for (std::size_t at = m_text.starts_with("\xef\xbb\xbf") ? 3 : 0; at < m_text.size();)
+        for (std::size_t at = m_text.size() - withoutByteOrderMark(m_text).size();
+             at < m_text.size();)
             at = readLine(at) + 1;
         return std::move(m_found);
     }

@@ -1,6 +1,7 @@
 #include "engine/network/RequestExplanation.h"
 
 #include "engine/actions/Finding.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Spelling.h"
 #include "engine/base/Text.h"
@@ -43,8 +44,7 @@ Stage actionStage(const Traffic& traffic, const Finding& finding, const Recognit
     if (finding.actions.empty())
         return {"action", Verdict::Allow, "its method and path are those of no sensitive action"};
     const Question& question = finding.actions.front().question;
-    std::string summary = question.summary;
-    std::erase(summary, '*');
+    const std::string summary = plainSummary(question.summary);
     const bool mayRead = recognition.body == "graphql" || recognition.body == "lfs";
     const std::string what =
         (mayRead ? "unless its body only reads, it is an action such as " : "it is the action ")

@@ -3,6 +3,7 @@
 #include "engine/audit/Snapshot.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/policy/IpAddress.h"
 #include "engine/policy/Layer.h"
@@ -20,12 +21,6 @@ constexpr std::size_t maxRequests = 50'000;
 constexpr std::size_t maxExactReads = 5;
 constexpr std::size_t maxHostBytes = maxPolicyBytes / 4;
 constexpr std::size_t maxRequestBytes = maxPolicyBytes / 2;
-
-std::string textIn(const Json& object, const char* name)
-{
-    const Json value = object.value(name, Json{});
-    return value.is_string() ? value.get<std::string>() : "";
-}
 
 /// A star that the guest sent must not become a wildcard for more than itself.
 RequestPattern patternOf(const RequestLine& line)
@@ -147,16 +142,16 @@ void Suggestion::addConnection(const Json& event)
     const Json& status = event.at("result").at("status");
     // One that failed may never have been decided.
     const bool permitted =
-        event.at("approval_status") == "approved" || textIn(params, "rule").starts_with("allow ");
+        event.at("approval_status") == "approved" || textAt(params, "rule").starts_with("allow ");
     if (status == "failed" && !permitted)
         return;
     Host& host = m_hosts[endpoint.text()];
     host.endpoint = endpoint;
     host.passed = status != "denied";
-    const auto address = IpAddress::parse(textIn(params, "address"));
-    if (const std::string route = textIn(params, "route"); !route.empty())
+    const auto address = IpAddress::parse(textAt(params, "address"));
+    if (const std::string route = textAt(params, "route"); !route.empty())
         host.route = parseEndpoint(route);
-    else if (address && textIn(params, "proxy").empty() && !whyNotPublic(*address).empty())
+    else if (address && textAt(params, "proxy").empty() && !whyNotPublic(*address).empty())
         host.internal = true;
 }
 
@@ -170,7 +165,7 @@ void Suggestion::addRequest(const Json& event)
         return;
     Host& host = found->second;
     const RequestLine line =
-        RequestLine::read(host.endpoint, textIn(params, "method"), place.substr(slash));
+        RequestLine::read(host.endpoint, textAt(params, "method"), place.substr(slash));
     const Json& status = event.at("result").at("status");
     // The server's answer shows that it was let through, and was not still waiting.
     const bool sent = params.value("status", 0) > 0 || event.at("approval_status") == "approved";
@@ -180,7 +175,7 @@ void Suggestion::addRequest(const Json& event)
     RequestPattern exact = patternOf(line);
     const std::string key = line.method + ' ' + line.path;
     // A later refusal by the budget or a scan says nothing against the request's method and path.
-    const std::string rule = textIn(params, "rule");
+    const std::string rule = textAt(params, "rule");
     if (status == "denied" && host.requests.contains(key)
         && (rule.empty() || rule.starts_with("allow ")))
         return;

@@ -3,6 +3,7 @@
 #include "engine/audit/Anchors.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/AuditStatus.h"
+#include "engine/base/Home.h"
 #include "engine/policy/Field.h"
 #include "engine/proof/TimeStamp.h"
 #include "engine/settings/Settings.h"
@@ -32,10 +33,7 @@ Stamper::Service serviceIn(const Field& table, const Path& folder)
         },
         R"("https://tsa.example.com/tsr")");
     service.authoritiesPem = members.at("ca").read(
-        [&folder](const std::string& file) {
-            return readAuthorities(file.starts_with("~/") ? userHome() / file.substr(2)
-                                                          : folder / file);
-        },
+        [&folder](const std::string& file) { return readAuthorities(folder / belowHome(file)); },
         R"("tsa.pem")");
     service.every = members.contains("every") ? members.at("every").time() : 1h;
     if (service.every < 1s)

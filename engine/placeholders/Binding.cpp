@@ -1,17 +1,12 @@
 #include "engine/placeholders/Binding.h"
 
+#include "engine/policy/Decision.h"
 #include "engine/policy/IpAddress.h"
 
 #include <algorithm>
 
 namespace cordon {
 namespace {
-
-const Route* routeFrom(const Policy& policy, const Endpoint& endpoint)
-{
-    const auto found = std::ranges::find(policy.network.routes, endpoint, &Route::from);
-    return found == policy.network.routes.end() ? nullptr : &*found;
-}
 
 bool isNearby(const Policy& policy, const Endpoint& endpoint)
 {
@@ -29,13 +24,13 @@ bool binds(const Policy& policy, const SecretBinding& secret, const Endpoint& en
     return std::ranges::any_of(secret.hosts, [&](const HostPattern& host) {
         return host.covers(endpoint)
                && (host.ports != HostPattern::Ports::Unstated || endpoint.port == 80
-                   || endpoint.port == 443 || routeFrom(policy, endpoint) != nullptr);
+                   || endpoint.port == 443 || routeOf(policy, endpoint) != nullptr);
     });
 }
 
 bool mayGoInClear(const Policy& policy, const SecretBinding& secret, const Endpoint& endpoint)
 {
-    if (const Route* route = routeFrom(policy, endpoint))
+    if (const Route* route = routeOf(policy, endpoint))
         return isNearby(policy, route->to);
     return isNearby(policy, endpoint)
            && std::ranges::any_of(secret.hosts, [&](const HostPattern& host) {

@@ -91,12 +91,6 @@ Decision offlineDenial(const std::string& reason)
             .remedy = "choose another profile, or give it a route to a local server"};
 }
 
-const Route* routeOf(const Policy& policy, const Endpoint& endpoint)
-{
-    const auto found = std::ranges::find(policy.network.routes, endpoint, &Route::from);
-    return found == policy.network.routes.end() ? nullptr : &*found;
-}
-
 bool isInternal(const Policy& policy, const Endpoint& endpoint)
 {
     return std::ranges::any_of(policy.network.internal, [&endpoint](const HostPattern& pattern) {
@@ -124,6 +118,12 @@ const NetworkRule* denialOfAddress(const Policy& policy, const Endpoint& address
 }
 
 } // namespace
+
+const Route* routeOf(const Policy& policy, const Endpoint& endpoint)
+{
+    const auto found = std::ranges::find(policy.network.routes, endpoint, &Route::from);
+    return found == policy.network.routes.end() ? nullptr : &*found;
+}
 
 Decision decide(const Policy& policy, const Endpoint& endpoint, const Circumstances& circumstances)
 {

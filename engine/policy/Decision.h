@@ -34,4 +34,7 @@ struct Circumstances {
 /// Whether a rule made by an approval would stop the asking for this endpoint.
 [[nodiscard]] bool mayBeGranted(const Policy& policy, const Endpoint& endpoint);
 
+/// Null if there is none.
+[[nodiscard]] const Route* routeOf(const Policy& policy, const Endpoint& endpoint);
+
 } // namespace cordon

@@ -1,13 +1,13 @@
 #include "engine/policy/Endpoint.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 #include "engine/policy/IpAddress.h"
 
 #include <idn2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 
@@ -49,9 +49,8 @@ bool isName(const std::string& name)
 
 std::uint16_t parsePort(std::string_view text)
 {
-    std::uint16_t port = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), port);
-    if (failure != std::errc{} || end != text.data() + text.size() || port == 0)
+    const std::uint16_t port = wholeNumber<std::uint16_t>(text).value_or(0);
+    if (port == 0)
         reject(text, "is not a port from 1 to 65535");
     return port;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Paths.h"
+#include "engine/base/Utf8.h"
 
 #include <algorithm>
 
@@ -43,7 +44,7 @@ bool HostSettings::counts(const Path& file) const
 std::string HostSettings::read(const Path& file) const
 try {
     const std::string text = counts(file) ? readFile(file, 1 << 20) : "";
-    return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    return std::string{withoutByteOrderMark(text)};
 } catch (const Error&) {
     return {};
 }

@@ -120,4 +120,11 @@ std::string_view whyNotPublic(const IpAddress& address, std::span<const IpAddres
     return address.isV4() || globalUnicast.holds(address) ? std::string_view{} : reserved;
 }
 
+bool isLoopbackHost(const std::string& host)
+{
+    const auto address = IpAddress::parse(host);
+    return address ? address->text().starts_with("127.") || address->text() == "::1"
+                   : host == "localhost";
+}
+
 } // namespace cordon

@@ -27,4 +27,7 @@ struct IpAddress {
 [[nodiscard]] std::string_view whyNotPublic(const IpAddress& address,
                                             std::span<const IpAddress> own = {});
 
+/// For a host in its normal spelling.
+[[nodiscard]] bool isLoopbackHost(const std::string& host);
+
 } // namespace cordon

@@ -1,6 +1,7 @@
 #include "engine/policy/Project.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Libgit2.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 
@@ -20,7 +21,7 @@ using Repository = std::unique_ptr<git_repository, decltype(&git_repository_free
 /// Null unless `top` has a .git entry that leads to a repository.
 Repository openRepository(const Path& top)
 {
-    [[maybe_unused]] static const int initialised = git_libgit2_init();
+    startLibgit2();
     git_repository* repository = nullptr;
     git_repository_open_ext(&repository, top.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
     return {repository, git_repository_free};

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 
@@ -113,11 +114,9 @@ public:
 
 private:
     static void read(const Path& file, auto take)
-    try {
+    {
         if (fs::exists(file))
-            take(readStoredJson(file, remotesVersion));
-    } catch (const Json::exception&) {
-        throw Error{ErrorCode::Storage, file.string() + " is damaged"};
+            readStored(file, remotesVersion, take);
     }
 
     [[nodiscard]] bool wasWritable(const Path& file, std::uint64_t since) const

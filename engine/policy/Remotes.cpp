@@ -1,6 +1,7 @@
 #include "engine/policy/Remotes.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Libgit2.h"
 #include "engine/base/Percent.h"
 #include "engine/base/Text.h"
 
@@ -26,9 +27,9 @@ struct Entry {
     bool included = false;
 };
 
-std::optional<std::vector<Entry>> readEntries(const Path& file, const char* pattern)
+std::optional<std::vector<Entry>> readEntries(const Path& file, const RE2& pattern)
 {
-    [[maybe_unused]] static const int initialised = git_libgit2_init();
+    startLibgit2();
     std::error_code ignored;
     // libgit2 takes a file that it may not read for an empty one.
     if (fs::file_size(file, ignored) > maxConfigBytes || access(file.c_str(), R_OK) != 0)
@@ -36,15 +37,18 @@ std::optional<std::vector<Entry>> readEntries(const Path& file, const char* patt
     git_config* opened = nullptr;
     git_config_open_ondisk(&opened, file.c_str());
     const std::unique_ptr<git_config, decltype(&git_config_free)> config{opened, git_config_free};
+    // libgit2 1.5's own patterns leak 20 KiB for each name that they do not match.
     git_config_iterator* made = nullptr;
-    if (!config || git_config_iterator_glob_new(&made, config.get(), pattern) != 0)
+    if (!config || git_config_iterator_new(&made, config.get()) != 0)
         return std::nullopt;
     const std::unique_ptr<git_config_iterator, decltype(&git_config_iterator_free)> iterator{
         made, git_config_iterator_free};
     std::vector<Entry> entries;
-    for (git_config_entry* entry = nullptr; git_config_next(&entry, iterator.get()) == 0;)
-        entries.push_back(
-            {entry->name, entry->value != nullptr ? entry->value : "", entry->include_depth > 0});
+    for (git_config_entry* entry = nullptr; git_config_next(&entry, iterator.get()) == 0;) {
+        if (RE2::FullMatch(entry->name, pattern))
+            entries.push_back({entry->name, entry->value != nullptr ? entry->value : "",
+                               entry->include_depth > 0});
+    }
     return entries;
 }
 
@@ -84,7 +88,8 @@ Path gitConfigOf(const Project& project)
 
 std::optional<std::vector<RemoteUrl>> readRemoteUrls(const Path& config)
 {
-    const auto entries = readEntries(config, R"(^(remote\..*\.(push)?url|submodule\..*\.url)$)");
+    static const RE2 urlKeys{R"(remote\..*\.(push)?url|submodule\..*\.url)", RE2::Latin1};
+    const auto entries = readEntries(config, urlKeys);
     if (!entries || entries->size() > maxUrls)
         return std::nullopt;
     std::vector<RemoteUrl> urls;
@@ -134,7 +139,8 @@ UrlRewrites::UrlRewrites(const HostSettings& host, const Path& config)
     files.push_back(config);
     for (const Path& file : files) {
         for (const Entry& entry :
-             readEntries(file, R"(^url\..*\.(push)?insteadof$)").value_or(std::vector<Entry>{})) {
+             readEntries(file, RE2{R"(url\..*\.(push)?insteadof)", RE2::Latin1})
+                 .value_or(std::vector<Entry>{})) {
             const std::size_t start = entry.name.find('.') + 1;
             if (!entry.included)
                 (entry.name.ends_with(".insteadof") ? m_fetch : m_push)

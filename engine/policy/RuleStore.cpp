@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -23,17 +24,14 @@ RuleStore::RuleStore(const Paths& paths) : m_file{paths.data / "rules.json"}
 {
     if (!std::filesystem::exists(m_file))
         return;
-    const Json stored = readStoredJson(m_file, rulesVersion);
-    try {
+    readStored(m_file, rulesVersion, [this](const Json& stored) {
         for (const Json& rule : stored.at("rules")) {
             m_rules.push_back(
                 {rule.at("id"), rule.at("scope"), rule.at("owner"), rule.at("owner_name"),
                  parseEndpoint(rule.at("allow").get<std::string>()),
                  parseTime(rule.at("created_at").get<std::string>()), rule.at("created_by")});
         }
-    } catch (const std::exception& error) {
-        throw Error{ErrorCode::Storage, m_file.string() + " is damaged: " + error.what()};
-    }
+    });
 }
 
 std::vector<NetworkRule> RuleStore::rulesFor(const std::string& sandboxId,

@@ -1,5 +1,7 @@
 #include "engine/policy/TrafficDecision.h"
 
+#include "engine/policy/Decision.h"
+
 #include <algorithm>
 #include <numeric>
 #include <tuple>
@@ -70,8 +72,8 @@ bool applies(const RequestRule& rule, const RequestLine& line)
 /// Where a route that is not the administrator's leads. Null if there is none.
 const Endpoint* routeTarget(const Policy& policy, const Endpoint& endpoint)
 {
-    const auto route = std::ranges::find(policy.network.routes, endpoint, &Route::from);
-    return route == policy.network.routes.end() || route->byAdministrator ? nullptr : &route->to;
+    const Route* route = routeOf(policy, endpoint);
+    return route == nullptr || route->byAdministrator ? nullptr : &route->to;
 }
 
 const RequestRule* ruleFor(const Policy& policy, const RequestLine& line)

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/policy/Project.h"
@@ -25,11 +26,8 @@ Trusted readTrusted(const Path& file)
 {
     if (!std::filesystem::exists(file))
         return {};
-    try {
-        return readStoredJson(file, trustVersion).at("workspaces").get<Trusted>();
-    } catch (const Json::exception&) {
-        throw Error{ErrorCode::Storage, file.string() + " is damaged"};
-    }
+    return readStored(file, trustVersion,
+                      [](const Json& stored) { return stored.at("workspaces").get<Trusted>(); });
 }
 
 } // namespace

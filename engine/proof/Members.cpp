@@ -2,8 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
-
-#include <charconv>
+#include "engine/base/Numbers.h"
 
 namespace cordon {
 namespace {
@@ -86,10 +85,8 @@ std::string Members::text(std::string_view name) const
 
 std::int64_t Members::number(std::string_view name) const
 {
-    const std::string_view value = raw(name);
-    std::int64_t number = 0;
-    const auto [end, failure] = std::from_chars(value.begin(), value.end(), number);
-    requireMember(failure == std::errc{} && end == value.end() && number >= 0);
+    const std::int64_t number = wholeNumber<std::int64_t>(raw(name)).value_or(-1);
+    requireMember(number >= 0);
     return number;
 }
 

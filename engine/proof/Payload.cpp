@@ -42,20 +42,4 @@ std::string standInFor(const Leaf& leaf, std::int64_t erasedBy)
     return text + R"(,"erased_by":)" + std::to_string(erasedBy) + '}';
 }
 
-Leaf leafOf(const Json& event)
-{
-    const auto text = [](const Json& value) { return value.get<std::string>(); };
-    const Json& sandbox = event.at("sandbox_info");
-    const Json& violation = event.at("violation");
-    return {.seq = event.at("seq").get<std::int64_t>(),
-            .time = parseTime(text(event.at("timestamp"))),
-            .sandboxId = text(sandbox.at("sandbox_id")),
-            .sandboxName = text(sandbox.at("name")),
-            .project = text(sandbox.at("project")),
-            .source = text(event.at("source")),
-            .action = text(event.at("action")),
-            .result = text(event.at("result").at("status")),
-            .violation = violation.is_null() ? "" : text(violation)};
-}
-
 } // namespace cordon

@@ -14,7 +14,4 @@ namespace cordon {
 /// member empty. Exports hold it, and their verifier compares every byte.
 [[nodiscard]] std::string standInFor(const Leaf& leaf, std::int64_t erasedBy);
 
-/// The leaf's fields that an event states: all but `counter` and `commitment`.
-[[nodiscard]] Leaf leafOf(const Json& event);
-
 } // namespace cordon

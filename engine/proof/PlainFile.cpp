@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/proof/Problem.h"
 
 #include <fcntl.h>
@@ -13,7 +14,6 @@ constexpr std::size_t chunkBytes = 256 << 10;
 
 std::string_view bare(std::string_view text)
 {
-    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
     constexpr std::string_view blanks = " \t\r\n";
     if (text.starts_with(byteOrderMark))
         text.remove_prefix(byteOrderMark.size());

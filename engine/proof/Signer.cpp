@@ -1,5 +1,6 @@
 #include "engine/proof/Signer.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Ed25519.h"
 #include "engine/tls/OpenSsl.h"
@@ -37,13 +38,13 @@ std::string fingerprintIn(const std::string& text)
                     "the expected key is neither a fingerprint (sha256: and 64 hex digits) nor an "
                     "Ed25519 public key in hex or PEM"};
     }
-    EVP_PKEY_get_raw_public_key(key.get(), reinterpret_cast<unsigned char*>(raw.data()), &length);
+    EVP_PKEY_get_raw_public_key(key.get(), writableOf(raw), &length);
     return fingerprintOf(raw);
 }
 
 std::string publicKeyPem(const std::string& publicKey)
 {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(publicKey.data());
+    const auto* bytes = unsignedOf(publicKey);
     const Key key{EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, bytes, publicKey.size())};
     const Bio pem = makeWriter();
     require(key && PEM_write_bio_PUBKEY(pem.get(), key.get()) == 1, "encode a public key");

@@ -1,5 +1,6 @@
 #include "engine/proof/TimeStamp.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/proof/PlainFile.h"
@@ -30,8 +31,7 @@ Request requestFor(const Checkpoint& checkpoint)
     require(algorithm && imprint && request
                 && X509_ALGOR_set0(algorithm.get(), OBJ_nid2obj(NID_sha256), V_ASN1_NULL, nullptr)
                 && TS_MSG_IMPRINT_set_algo(imprint.get(), algorithm.get())
-                && TS_MSG_IMPRINT_set_msg(imprint.get(),
-                                          reinterpret_cast<unsigned char*>(digest.data()),
+                && TS_MSG_IMPRINT_set_msg(imprint.get(), writableOf(digest),
                                           static_cast<int>(digest.size()))
                 && TS_REQ_set_version(request.get(), 1)
                 && TS_REQ_set_msg_imprint(request.get(), imprint.get())

@@ -2,6 +2,7 @@
 
 #include "engine/base/OrNull.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 
 #include <array>
 

@@ -2,6 +2,7 @@
 
 #include "engine/actions/McpMessages.h"
 #include "engine/base/Error.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/network/Internet.h"
 #include "engine/policy/TrafficDecision.h"

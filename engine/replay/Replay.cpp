@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Quoting.h"
 #include "engine/base/Text.h"
 #include "engine/commands/CommandRules.h"

@@ -1,6 +1,7 @@
 #include "engine/report/Draft.h"
 
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 
 #include <algorithm>
 
@@ -18,13 +19,8 @@ std::string shown(const std::string& logged, std::size_t maxBytes)
     std::string text = printable(logged);
     if (text.size() <= maxBytes)
         return text;
-    const auto startOfLetter = [&text](std::size_t at) {
-        while ((text[at] & 0xC0) == 0x80)
-            --at;
-        return at;
-    };
-    return text.substr(0, startOfLetter(maxBytes / 2)) + "[…]"
-           + text.substr(startOfLetter(text.size() - maxBytes / 2));
+    return text.substr(0, startOfCharacter(text, maxBytes / 2)) + "[…]"
+           + text.substr(startOfCharacter(text, text.size() - maxBytes / 2));
 }
 
 } // namespace

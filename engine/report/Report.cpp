@@ -4,10 +4,10 @@
 #include "engine/audit/AuditApi.h"
 #include "engine/audit/Store.h"
 #include "engine/audit/VerifyLog.h"
+#include "engine/base/MemoryFile.h"
 #include "engine/base/Process.h"
 #include "engine/report/Draft.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace cordon {
@@ -33,11 +33,6 @@ void sortAnchors(const LogSource& source, report::Evidence& evidence)
         (tree.root() == anchor.checkpoint.root ? evidence.anchors : evidence.brokenAnchors)
             .push_back(anchor);
     }
-}
-
-Fd memoryFile()
-{
-    return Fd{checked(memfd_create("report", MFD_CLOEXEC), "create a memory file")};
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/Numbers.h"
 #include "engine/base/Time.h"
 
 #include <cstdint>

@@ -1,5 +1,6 @@
 #include "engine/retention/Retention.h"
 
+#include "engine/base/Home.h"
 #include "engine/base/OrNull.h"
 #include "engine/policy/Field.h"
 #include "engine/policy/Policy.h"
@@ -16,7 +17,7 @@ constexpr std::chrono::hours runInterval{6};
 
 Path parseFolder(const std::string& text)
 {
-    const Path folder = text.starts_with("~/") ? userHome() / text.substr(2) : Path{text};
+    const Path folder = belowHome(text);
     if (!folder.is_absolute())
         throw Error{ErrorCode::InvalidInput, "expected a path that starts with / or ~/"};
     return (folder / "").lexically_normal().parent_path();

@@ -6,6 +6,7 @@
 #include "engine/agents/AgentChoices.h"
 #include "engine/agents/AgentPolicy.h"
 #include "engine/approvals/Wording.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Text.h"
 #include "engine/policy/Decision.h"

@@ -1,5 +1,6 @@
 #include "engine/sandbox/GuestImage.h"
 
+#include "engine/base/Text.h"
 #include "engine/image/Shelf.h"
 #include "engine/sandbox/Machinery.h"
 
@@ -44,6 +45,14 @@ void addImageVariables(std::map<std::string, std::string>& variables, const Imag
     if (image.environment.contains("PATH") && !spec.command.environment.contains("PATH"))
         variables["PATH"] = "/opt/agent/bin:" + image.environment.at("PATH");
     variables.insert(image.environment.begin(), image.environment.end());
+}
+
+std::string damagedImageAdvice(const std::string& name)
+{
+    return "\nIf that repeats, the image may be damaged: "
+           + (isBuiltIn(name) || name.empty()
+                  ? "run `" + trimmed("cordon image build --force " + name) + "`."
+                  : "run `cordon image rm " + name + "`, and make it again.");
 }
 
 } // namespace cordon

@@ -14,4 +14,7 @@ namespace cordon {
 void addImageVariables(std::map<std::string, std::string>& variables, const Image& image,
                        const Spec& spec);
 
+/// A line to follow a failed boot. Only sizes are checked at a start, since reading takes seconds.
+[[nodiscard]] std::string damagedImageAdvice(const std::string& name);
+
 } // namespace cordon

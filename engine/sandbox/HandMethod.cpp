@@ -4,6 +4,7 @@
 #include "engine/api/Parameters.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/base/Json.h"
+#include "engine/base/MemoryFile.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/sandbox/Sandboxes.h"
@@ -11,7 +12,6 @@
 #include "engine/wire/Protocol.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 
 namespace cordon {
 namespace {
@@ -60,12 +60,8 @@ Item takeItem(const Paths& paths, const Path& file, const std::vector<Mount>& sh
                      "it is over 64 MiB; share its folder with `cordon mount add`");
     const std::string content = readAll(openFile(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK).get(),
                                         file.native(), maxHandedBytes);
-    Item item{Path{"/tmp/handed-" + randomHex(4)} / plainName(file),
-              Fd{checked(memfd_create("handed", MFD_CLOEXEC), "create a memory file")},
-              content.size(), toHex(sha256(content))};
-    writeAll(item.copy.get(), content);
-    lseek(item.copy.get(), 0, SEEK_SET);
-    return item;
+    return {Path{"/tmp/handed-" + randomHex(4)} / plainName(file), memoryFile(content),
+            content.size(), toHex(sha256(content))};
 }
 
 /// Once it is on record.

@@ -1,6 +1,7 @@
 #include "engine/sandbox/Machinery.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/MemoryFile.h"
 #include "engine/base/Sockets.h"
 #include "engine/home/OwnSettings.h"
 #include "engine/image/Shelf.h"
@@ -9,8 +10,6 @@
 #include "engine/undo/Fingerprints.h"
 #include "engine/undo/Review.h"
 #include "engine/warden/WriteBudget.h"
-
-#include <sys/mman.h>
 
 #include <atomic>
 #include <csignal>
@@ -106,9 +105,7 @@ void placeChanges(const Paths& paths, const SandboxRecord& record, std::size_t n
 ProcessId startConfined(const Plan& plan, std::vector<std::string> words, const Path& socket,
                         std::map<int, int> descriptors)
 {
-    const Fd planFile{checked(memfd_create("plan", MFD_CLOEXEC), "create a memory file")};
-    writeAll(planFile.get(), encodePlan(plan));
-    lseek(planFile.get(), 0, SEEK_SET);
+    const Fd planFile = memoryFile(encodePlan(plan));
     const Fd listener = listenUnix(socket);
     words.insert(words.begin(), siblingProgram("cordon-warden"));
     descriptors.insert({{STDERR_FILENO, STDERR_FILENO},

@@ -4,6 +4,7 @@
 #include "engine/base/Json.h"
 #include "engine/base/Sockets.h"
 #include "engine/base/Text.h"
+#include "engine/image/Tools.h"
 #include "engine/secrets/SecretStore.h"
 
 #include <fcntl.h>
@@ -21,14 +22,8 @@ constexpr std::chrono::seconds lookEvery{1};
 /// What a program needs to run as the user. The engine's other variables may hold keys.
 std::vector<std::string> basicVariables()
 {
-    std::vector<std::string> variables;
-    for (const char* name :
-         {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TMPDIR", "XDG_RUNTIME_DIR",
-          "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE"}) {
-        if (const std::string value = environmentValue(name); !value.empty())
-            variables.push_back(name + ('=' + value));
-    }
-    return variables;
+    return inherited({"HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TMPDIR",
+                      "XDG_RUNTIME_DIR", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE"});
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "engine/sandbox/PortMethods.h"
 
 #include "engine/api/ApiServer.h"
+#include "engine/api/Parameters.h"
 #include "engine/base/Json.h"
 #include "engine/network/Egress.h"
 #include "engine/sandbox/Sandboxes.h"
@@ -10,12 +11,7 @@ namespace {
 
 std::uint16_t portIn(const Json& params, const char* key, int least)
 {
-    const Json given = params.value(key, Json{});
-    if (!given.is_number_integer() || given < least || given > 65535) {
-        throw Error{ErrorCode::InvalidInput, std::string{key} + " must be a number from "
-                                                 + std::to_string(least) + " to 65535"};
-    }
-    return given;
+    return static_cast<std::uint16_t>(numberIn(params, key, least, 65535));
 }
 
 void addPort(const Call& call, Sandbox& sandbox)

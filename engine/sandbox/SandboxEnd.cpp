@@ -8,6 +8,7 @@
 #include "engine/base/Text.h"
 #include "engine/policy/RuleStore.h"
 #include "engine/sandbox/ConfinementEvents.h"
+#include "engine/sandbox/GuestImage.h"
 
 #include <spdlog/spdlog.h>
 
@@ -25,10 +26,12 @@ std::optional<std::string> failureOf(const WardenStatus& status, const SandboxRe
     std::string words;
     for (const std::string& line : split(status.detail, '\n'))
         words += "\n  " + printable(trimmed(line));
-    const std::string hint = record.isolationLevel == "hardware"
-                                 ? "\nIf KVM does not work here, set CORDON_NO_KVM=1 and run "
-                                   "`cordon engine stop`, to emulate."
-                                 : "";
+    const std::string hint =
+        damagedImageAdvice(record.image)
+        + (record.isolationLevel == "hardware" ? "\nIf KVM does not work here, set CORDON_NO_KVM=1 "
+                                                 "and run `cordon engine stop`, to "
+                                                 "emulate."
+                                               : "");
     if (status.cause == "breach")
         return "the guest broke the protocol: " + printable(status.detail);
     if (status.cause == "boot_timeout")

@@ -5,6 +5,7 @@
 #include "engine/audit/AuditLog.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Sockets.h"
+#include "engine/sandbox/GuestImage.h"
 #include "engine/sandbox/LogOutage.h"
 #include "engine/sandbox/SandboxSecrets.h"
 
@@ -231,7 +232,9 @@ void Sandbox::join(const Launched& launched, const Error* failure)
     if (*m_abandoned)
         conclude({});
     else if (failure != nullptr)
-        conclude(failure->what());
+        conclude(
+            failure->what()
+            + (failure->code() == ErrorCode::Hypervisor ? damagedImageAdvice(m_record.image) : ""));
     else if (!connectWarden())
         conclude("the warden did not start; see " + m_services.paths.engineLog().string());
 }

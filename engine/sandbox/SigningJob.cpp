@@ -4,6 +4,7 @@
 
 #include "engine/actions/Action.h"
 #include "engine/approvals/Wording.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
 #include "engine/sandbox/GitSigner.h"

@@ -1,7 +1,9 @@
 #include "engine/sandbox/Spec.h"
 
+#include "engine/api/Parameters.h"
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/fleet/Placement.h"
 #include "engine/policy/PolicyLoader.h"
@@ -27,15 +29,10 @@ bool fitsName(char letter)
     return isAlphanumeric(letter) || letter == '.' || letter == '_' || letter == '-';
 }
 
-bool given(const Json& params, const char* key)
-{
-    return params.contains(key) && !params[key].is_null();
-}
-
 template <typename Value>
 Value member(const Json& params, const char* key, const Value& otherwise = {})
 try {
-    return given(params, key) ? params[key].get<Value>() : otherwise;
+    return isGiven(params, key) ? params[key].get<Value>() : otherwise;
 } catch (const Json::exception&) {
     reject(std::string{"the parameter "} + key + " has the wrong type");
 }
@@ -56,14 +53,9 @@ Path pathIn(const Json& params, const char* key, const char* what)
     return path;
 }
 
-unsigned numberIn(const Json& params, const char* key, unsigned least, unsigned most)
+unsigned countIn(const Json& params, const char* key, unsigned least, unsigned most)
 {
-    const auto number = member<std::int64_t>(params, key, -1);
-    if (number < least || number > most) {
-        reject(std::string{key} + " must be a number from " + std::to_string(least) + " to "
-               + std::to_string(most));
-    }
-    return static_cast<unsigned>(number);
+    return static_cast<unsigned>(numberIn(params, key, least, most));
 }
 
 std::string checkedTier(const std::string& tier)
@@ -87,9 +79,9 @@ std::map<std::uint16_t, std::uint16_t> parseHostPorts(const Json& params)
 {
     std::map<std::uint16_t, std::uint16_t> ports;
     for (const Json& each : member<std::vector<Json>>(params, "host_ports")) {
-        const auto host = static_cast<std::uint16_t>(numberIn(each, "host_port", 1, 65535));
-        const auto guest = given(each, "guest_port")
-                               ? static_cast<std::uint16_t>(numberIn(each, "guest_port", 1, 65535))
+        const auto host = static_cast<std::uint16_t>(countIn(each, "host_port", 1, 65535));
+        const auto guest = isGiven(each, "guest_port")
+                               ? static_cast<std::uint16_t>(countIn(each, "guest_port", 1, 65535))
                                : host;
         if (ports.try_emplace(guest, host).first->second != host)
             reject("two of the host's ports cannot both be port " + std::to_string(guest));
@@ -127,7 +119,7 @@ Mount parseMount(const Json& params)
 
 SshSettings parseSsh(const Json& params)
 {
-    if (!given(params, "ssh"))
+    if (!isGiven(params, "ssh"))
         return SshSettings::fromEnvironment();
     const Json& ssh = params["ssh"];
     const bool hasAgent = !member<std::string>(ssh, "agent").empty();
@@ -145,10 +137,10 @@ CommandSpec parseCommand(const Json& params)
             reject('"' + printable(name) + "\" cannot name a variable");
         command.environment[withoutNul(name, "a variable")] = withoutNul(value, "a variable");
     }
-    if (given(params, "terminal")) {
+    if (isGiven(params, "terminal")) {
         const Json& terminal = params["terminal"];
-        command.terminal = {static_cast<std::uint16_t>(numberIn(terminal, "rows", 0, 65535)),
-                            static_cast<std::uint16_t>(numberIn(terminal, "columns", 0, 65535)),
+        command.terminal = {static_cast<std::uint16_t>(countIn(terminal, "rows", 0, 65535)),
+                            static_cast<std::uint16_t>(countIn(terminal, "columns", 0, 65535)),
                             withoutNul(member<std::string>(terminal, "term"), "term"),
                             member<bool>(terminal, "separate_errors")};
     }
@@ -179,9 +171,9 @@ Spec parseSpec(const Json& params)
         reject("name an agent or a command to run");
     if (spec.tier == "container" && !spec.host.empty() && spec.host != localHostName)
         reject("a container runs only on this computer; for another host, use the microvm tier");
-    if (given(params, "name"))
+    if (isGiven(params, "name"))
         spec.name = checkedName(member<std::string>(params, "name"), "a sandbox");
-    if (given(params, "policy"))
+    if (isGiven(params, "policy"))
         spec.policyFile = pathIn(params, "policy", "the policy file");
 
     const auto onAsk = member<std::string>(params, "on_ask", "prompt");
@@ -189,21 +181,21 @@ Spec parseSpec(const Json& params)
         reject("on-ask must be prompt, pause or deny, not \"" + printable(onAsk) + '"');
     spec.denyOnAsk = onAsk == "deny";
     spec.pauseOnAsk = onAsk == "pause";
-    if (given(params, "worktree") && spec.worktree.empty())
+    if (isGiven(params, "worktree") && spec.worktree.empty())
         reject("name the worktree's branch");
 
-    if (given(params, "memory"))
+    if (isGiven(params, "memory"))
         spec.memoryBytes = parseByteSize(member<std::string>(params, "memory"));
-    if (given(params, "cpus"))
-        spec.cpus = numberIn(params, "cpus", 1, 255);
-    if (given(params, "git")) {
+    if (isGiven(params, "cpus"))
+        spec.cpus = countIn(params, "cpus", 1, 255);
+    if (isGiven(params, "git")) {
         const Json& git = params["git"];
         spec.git = {member<std::string>(git, "name"), member<std::string>(git, "email"),
                     member<std::string>(git, "hooks_path"),
                     member<std::map<std::string, std::string>>(git, "settings"),
                     member<std::string>(git, "ignores")};
     }
-    if (given(params, "tool_env"))
+    if (isGiven(params, "tool_env"))
         spec.toolVariables = member<Variables>(params, "tool_env");
     return spec;
 }

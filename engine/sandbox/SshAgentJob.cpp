@@ -4,6 +4,7 @@
 
 #include "engine/actions/Action.h"
 #include "engine/approvals/Wording.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/Text.h"
 #include "engine/ssh/AgentClient.h"
 #include "engine/ssh/KnownHosts.h"

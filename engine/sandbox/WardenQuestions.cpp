@@ -3,6 +3,7 @@
 #include "engine/approvals/Wording.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/Snapshot.h"
+#include "engine/base/Emphasis.h"
 #include "engine/base/Json.h"
 #include "engine/base/Text.h"
 #include "engine/network/Egress.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <span>
 
@@ -62,14 +63,6 @@ Reading readEscape(std::string_view raw)
     return {Reading::Kind::Escape, 2, static_cast<unsigned char>("\"\\/\b\f\n\r\t"[letter])};
 }
 
-void appendUtf8(std::string& text, unsigned code)
-{
-    const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>(more == 0 ? code : 0xff80U >> more | code >> 6 * more);
-    for (unsigned left = more; left-- > 0;)
-        text += static_cast<char>(0x80 | (code >> 6 * left & 0x3f));
-}
-
 std::size_t unfinishedCharacterIn(std::string_view text)
 {
     for (std::size_t back = 1; back <= std::min<std::size_t>(3, text.size()); ++back) {
@@ -127,7 +120,8 @@ Unescaped::Unescaped(std::string_view raw, bool whole)
             if (at == percent)
                 m_decoded += static_cast<char>(reading.code);
             else
-                appendUtf8(m_decoded, reading.code);
+                boost::locale::utf::utf_traits<char>::encode(reading.code,
+                                                             std::back_inserter(m_decoded));
             copied = at + reading.rawBytes;
             m_escapes.push_back({start, m_decoded.size(), at, copied});
         }

@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/placeholders/RepositoryScope.h"
 
@@ -59,8 +60,7 @@ std::string parseRepository(std::string_view text)
 const SecretAccess::Contents& SecretAccess::contents()
 {
     if (!m_contents && std::filesystem::exists(m_file)) {
-        const Json stored = readStoredJson(m_file, accessVersion);
-        try {
+        readStored(m_file, accessVersion, [this](const Json& stored) {
             Contents read{.cutOff = stored.at("cut_off")};
             for (const Json& grant : stored.at("grants")) {
                 const bool forSandbox = grant.contains("sandbox");
@@ -69,9 +69,7 @@ const SecretAccess::Contents& SecretAccess::contents()
                                        parseTime(grant.at("expires_at").get<std::string>())});
             }
             m_contents = std::move(read);
-        } catch (const std::exception&) {
-            throw Error{ErrorCode::Storage, m_file.string() + " is damaged"};
-        }
+        });
     }
     if (!m_contents)
         m_contents = Contents{};

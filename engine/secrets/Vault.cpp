@@ -1,6 +1,7 @@
 #include "engine/secrets/Vault.h"
 
 #include "engine/base/Json.h"
+#include "engine/base/Stored.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Fields.h"
 #include "engine/crypto/Seal.h"
@@ -30,17 +31,14 @@ Index load(const Path& folder)
     const Path file = folder / "secrets.json";
     if (!fs::exists(file))
         return {};
-    const Json stored = readStoredJson(file, vaultVersion);
-    try {
+    return readStored(file, vaultVersion, [](const Json& stored) {
         Index index{stored.at("id")};
         for (const auto& [name, entry] : stored.at("secrets").items()) {
             index.entries[name] = {parseTime(entry.at("set_at").get<std::string>()),
                                    fromHex(entry.value("sealed", ""))};
         }
         return index;
-    } catch (const std::exception&) {
-        throw Error{ErrorCode::Storage, file.string() + " is damaged"};
-    }
+    });
 }
 
 void save(const Path& folder, const Index& index)

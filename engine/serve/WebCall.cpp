@@ -1,11 +1,11 @@
 #include "engine/serve/WebCall.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Percent.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace cordon {
 
@@ -72,11 +72,10 @@ std::string WebCall::value(const std::string& parameter) const
 int WebCall::count(const std::string& parameter, int otherwise) const
 {
     const std::string text = value(parameter);
-    const char* end = text.data() + text.size();
-    const auto [stop, failure] = std::from_chars(text.data(), end, otherwise);
-    if (!text.empty() && (stop != end || failure != std::errc{} || otherwise < 0))
+    const int number = text.empty() ? otherwise : wholeNumber<int>(text).value_or(-1);
+    if (number < 0)
         throw Error{ErrorCode::InvalidInput, parameter + " must be a whole number"};
-    return otherwise;
+    return number;
 }
 
 void WebCall::reply(int status, const Json& body, Headers headers)

@@ -55,10 +55,7 @@ std::map<std::string, Field> membersOf(const Field& table, const std::vector<std
     std::map<std::string, Field> members;
     for (const Field& field : table.entries()) {
         if (std::ranges::count(known, field.name) == 0) {
-            const auto meant = nearestWord(field.name, known);
-            field.fail("unknown key; "
-                       + (meant ? "did you mean " + *meant + '?'
-                                : "the keys here are " + join(known, ", ")));
+            field.fail(unknownKeyWords(field.name, known));
         }
         members.emplace(field.name, field);
     }

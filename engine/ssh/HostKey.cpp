@@ -1,5 +1,6 @@
 #include "engine/ssh/HostKey.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/crypto/Base64.h"
 #include "engine/crypto/Ed25519.h"
@@ -40,11 +41,6 @@ constexpr std::array algorithms{
     Algorithm{"ecdsa-sha2-nistp384", "ecdsa-sha2-nistp384", "SHA384", "P-384"},
     Algorithm{"ecdsa-sha2-nistp521", "ecdsa-sha2-nistp521", "SHA512", "P-521"},
 };
-
-const unsigned char* unsignedOf(std::string_view bytes)
-{
-    return reinterpret_cast<const unsigned char*>(bytes.data());
-}
 
 Number takeNumber(SshReader& reader)
 {
@@ -98,7 +94,7 @@ std::string ecdsaInDer(std::string_view signature)
     ECDSA_SIG_set0(pair.get(), first.release(), second.release());
     std::string der(static_cast<std::size_t>(std::max(0, i2d_ECDSA_SIG(pair.get(), nullptr))),
                     '\0');
-    auto* end = reinterpret_cast<unsigned char*>(der.data());
+    auto* end = writableOf(der);
     i2d_ECDSA_SIG(pair.get(), &end);
     return der;
 }

@@ -1,11 +1,13 @@
 #include "engine/ssh/KnownHosts.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/base/Utf8.h"
 #include "engine/crypto/Base64.h"
+#include "engine/policy/RequestLine.h"
 #include "engine/ssh/SshWire.h"
 
-#include <fnmatch.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -25,11 +27,7 @@ std::string nameOf(const Endpoint& host)
 /// Only * and ? are special.
 bool matches(std::string_view pattern, const std::string& name)
 {
-    std::string escaped;
-    for (const char letter : asciiLower(pattern))
-        escaped +=
-            letter == '[' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
-    return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+    return matchesWildcards(asciiLower(pattern), name);
 }
 
 /// "|1|salt|digest".
@@ -40,8 +38,7 @@ bool matchesHashed(const std::string& hashed, const std::string& name)
     std::array<unsigned char, 20> digest{};
     return salt
            && EVP_Q_mac(nullptr, "HMAC", nullptr, "SHA1", nullptr, salt->data(), salt->size(),
-                        reinterpret_cast<const unsigned char*>(name.data()), name.size(),
-                        digest.data(), digest.size(), nullptr)
+                        unsignedOf(name), name.size(), digest.data(), digest.size(), nullptr)
                   != nullptr
            && fromBase64(parts[2]) == std::string{digest.begin(), digest.end()};
 }
@@ -76,8 +73,7 @@ KnownHosts::KnownHosts(std::string_view text)
     for (std::string& line : split(text, '\n')) {
         std::ranges::replace_if(
             line, [](char letter) { return letter == '\t' || letter == '\r'; }, ' ');
-        if (line.starts_with("\xef\xbb\xbf"))
-            line.erase(0, 3);
+        line = std::string{withoutByteOrderMark(line)};
         std::vector<std::string> words = split(line, ' ');
         if (!words.empty() && words[0] != authorityMarker && words[0] != revokedMarker)
             words.insert(words.begin(), "");

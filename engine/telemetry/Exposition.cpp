@@ -1,26 +1,13 @@
 #include "engine/telemetry/Exposition.h"
 
 #include "engine/base/Json.h"
+#include "engine/base/Quoting.h"
 #include "engine/base/Text.h"
 
 #include <array>
 #include <charconv>
 
 namespace cordon {
-namespace {
-
-std::string inQuotes(std::string_view value)
-{
-    std::string text = "\"";
-    for (const char letter : value) {
-        if (letter == '"' || letter == '\\')
-            text += '\\';
-        text += letter;
-    }
-    return text + '"';
-}
-
-} // namespace
 
 std::string formatNumber(double number)
 {
@@ -68,7 +55,7 @@ void Exposition::write(Sample sample)
     labels.reserve(sample.labels.size());
     for (auto& [name, value] : sample.labels) {
         value = printable(value);
-        labels.push_back(name + '=' + inQuotes(value));
+        labels.push_back(name + '=' + doubleQuoted(value));
     }
     m_text += sample.name + (labels.empty() ? "" : '{' + join(labels, ",") + '}') + ' '
               + formatNumber(sample.value) + '\n';

@@ -11,19 +11,12 @@ namespace {
 constexpr auto example = R"("127.0.0.1:9464")";
 constexpr std::chrono::seconds connectionTime{8};
 
-bool isLoopback(const std::string& host)
-{
-    const auto address = IpAddress::parse(host);
-    return address ? address->text().starts_with("127.") || address->text() == "::1"
-                   : host == "localhost";
-}
-
 /// A web page can have its own name lead to 127.0.0.1, but cannot make the browser send another.
 /// Any port will do, since a tunnel changes it.
 bool namesThisMachine(const std::string& authority)
 try {
     return authority.find_first_of("/@") == std::string::npos
-           && isLoopback(parseTarget(authority).host);
+           && isLoopbackHost(parseTarget(authority).host);
 } catch (const Error&) {
     return false;
 }
@@ -37,7 +30,7 @@ std::optional<Endpoint> addressIn(const Field* table)
     if (listen == members.end())
         return std::nullopt;
     const auto parse = [](const std::string& text) {
-        if (!isLoopback(parseEndpoint(text).host)) {
+        if (!isLoopbackHost(parseEndpoint(text).host)) {
             throw Error{ErrorCode::InvalidInput,
                         std::string{"metrics have no password, so they are served on loopback "
                                     "only, such as "}

@@ -1,5 +1,6 @@
 #include "engine/tls/Authority.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Text.h"
 #include "engine/base/Time.h"
 #include "engine/tls/OpenSsl.h"
@@ -38,9 +39,8 @@ Certificate draft(const std::string& name, const Key& key, int days)
                        == 1
                 && X509_time_adj_ex(X509_getm_notBefore(raw), -1, 0, nullptr) != nullptr
                 && X509_time_adj_ex(X509_getm_notAfter(raw), days, 0, nullptr) != nullptr
-                && X509_NAME_add_entry_by_NID(
-                       X509_get_subject_name(raw), NID_commonName, MBSTRING_UTF8,
-                       reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1, 0)
+                && X509_NAME_add_entry_by_NID(X509_get_subject_name(raw), NID_commonName,
+                                              MBSTRING_UTF8, unsignedOf(name), -1, -1, 0)
                        == 1
                 && X509_set_pubkey(raw, key.get()) == 1,
             "draft a certificate");

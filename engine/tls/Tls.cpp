@@ -1,5 +1,6 @@
 #include "engine/tls/Tls.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/tls/TlsPipe.h"
 
 #include <openssl/x509v3.h>
@@ -116,10 +117,10 @@ std::unique_ptr<Pipe> TlsClient::connect(std::unique_ptr<Pipe> server, const std
     std::string offer;
     for (const std::string& protocol : protocols)
         offer += static_cast<char>(protocol.size()) + protocol;
-    require(SSL_set_alpn_protos(session.get(), reinterpret_cast<const unsigned char*>(offer.data()),
-                                static_cast<unsigned>(offer.size()))
-                == 0,
-            "offer application protocols");
+    require(
+        SSL_set_alpn_protos(session.get(), unsignedOf(offer), static_cast<unsigned>(offer.size()))
+            == 0,
+        "offer application protocols");
     SSL_set_connect_state(session.get());
     return std::make_unique<TlsPipe>(m_loop, std::move(session), std::move(server), "", "",
                                      std::move(done));

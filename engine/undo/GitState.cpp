@@ -1,15 +1,15 @@
 #include "engine/undo/GitState.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Libgit2.h"
+#include "engine/base/MemoryFile.h"
 #include "engine/base/Text.h"
 #include "engine/crypto/Sha256.h"
-#include "engine/files/Libgit2.h"
 #include "engine/files/ProtectedPaths.h"
 #include "engine/journal/JournalFormat.h"
 
 #include <fcntl.h>
 #include <git2.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <memory>
@@ -286,8 +286,7 @@ try {
 bool listTheSame(std::string_view index, std::string_view other)
 try {
     const auto digestOf = [](std::string_view bytes) {
-        const Fd file{checked(memfd_create("index", MFD_CLOEXEC), "create a memory file")};
-        writeAll(file.get(), bytes);
+        const Fd file = memoryFile(bytes);
         return indexDigest(procPath(file));
     };
     return digestOf(index) == digestOf(other);

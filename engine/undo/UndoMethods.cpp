@@ -1,9 +1,11 @@
 #include "engine/undo/UndoMethods.h"
 
 #include "engine/api/ApiServer.h"
+#include "engine/api/Parameters.h"
 #include "engine/audit/AuditLog.h"
 #include "engine/audit/Snapshot.h"
 #include "engine/base/Json.h"
+#include "engine/base/JsonMembers.h"
 #include "engine/base/Text.h"
 #include "engine/policy/RemoteRecord.h"
 #include "engine/undo/ChangeJson.h"
@@ -21,38 +23,21 @@ namespace {
     throw Error{ErrorCode::InvalidInput, why};
 }
 
-bool has(const Json& params, const char* name)
-{
-    return params.contains(name) && !params.at(name).is_null();
-}
-
-bool flagOf(const Json& params, const char* name)
-{
-    if (has(params, name) && !params.at(name).is_boolean())
-        refuse(std::string{name} + " must be true or false");
-    return has(params, name) && params.at(name).get<bool>();
-}
-
 std::int64_t numberOf(const Json& params, const char* name)
 {
-    if (!has(params, name))
-        return 0;
-    const Json& given = params.at(name);
-    if (!given.is_number_unsigned() || given.get<std::uint64_t>() >= INT64_MAX)
-        refuse(std::string{name} + " must be a whole number");
-    return given.get<std::int64_t>();
+    return isGiven(params, name) ? numberIn(params, name, 0, INT64_MAX - 1) : 0;
 }
 
 std::string sandboxOf(const Json& params)
 {
-    if (!has(params, "sandbox") || !params.at("sandbox").is_string())
+    if (!isGiven(params, "sandbox") || !params.at("sandbox").is_string())
         refuse("sandbox must be a name or an id");
     return params.at("sandbox");
 }
 
 std::vector<Path> pathsOf(const Json& params)
 {
-    if (has(params, "paths") && !params.at("paths").is_array())
+    if (isGiven(params, "paths") && !params.at("paths").is_array())
         refuse("paths must be a list");
     std::vector<Path> paths;
     for (const Json& path : params.value("paths", Json{})) {
@@ -67,13 +52,13 @@ std::vector<Path> pathsOf(const Json& params)
 Json list(const Paths& paths, const Json& params)
 {
     const UndoRecord record = findUndoRecord(paths, sandboxOf(params));
-    if (has(params, "path") && !params.at("path").is_string())
+    if (isGiven(params, "path") && !params.at("path").is_string())
         refuse("path must be a root and a path of the listing, joined by a slash");
     const ChangePage page{static_cast<std::size_t>(numberOf(params, "offset")),
-                          flagOf(params, "diffs"),
-                          has(params, "path") ? params.at("path").get<std::string>() : ""};
+                          flagIn(params, "diffs"),
+                          isGiven(params, "path") ? params.at("path").get<std::string>() : ""};
     const Fd lock = record.lock();
-    return describeChanges(record, flagOf(params, "summary") ? std::nullopt : std::optional{page});
+    return describeChanges(record, flagIn(params, "summary") ? std::nullopt : std::optional{page});
 }
 
 /// With "pending" null if they cannot be read, as when the workspace is gone.
@@ -155,10 +140,10 @@ std::vector<Point> pointsAt(const LogSource& source, const UndoRecord& record, s
 
 UndoRequest requestOf(const LogSource& log, const UndoRecord& record, const Json& params)
 {
-    UndoRequest request{.paths = pathsOf(params), .redo = flagOf(params, "redo")};
-    if (request.redo && (!request.paths.empty() || has(params, "to")))
+    UndoRequest request{.paths = pathsOf(params), .redo = flagIn(params, "redo")};
+    if (request.redo && (!request.paths.empty() || isGiven(params, "to")))
         refuse("a redo takes back the whole of the last undo: name no paths and no event");
-    if (has(params, "to"))
+    if (isGiven(params, "to"))
         request.points = pointsAt(log, record, numberOf(params, "to"));
     return request;
 }

@@ -1,11 +1,11 @@
 #include "engine/usage/UsageReader.h"
 
+#include "engine/base/Numbers.h"
 #include "engine/base/OrNull.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace cordon {
 namespace {
@@ -91,12 +91,10 @@ void UsageReader::note(std::string_view path, std::string_view value)
     m_hasChoices = m_hasChoices || path.starts_with("choices.");
     m_choiceEnded = m_choiceEnded || path == "choices.finish_reason";
     const auto* name = std::ranges::find(countNames, path);
-    std::uint64_t number = 0;
-    const auto [end, failure] = std::from_chars(value.begin(), value.end(), number);
-    if (name == countNames.end() || failure != std::errc{} || end != value.end()
-        || number > maxCount)
+    const auto number = wholeNumber<std::uint64_t>(value);
+    if (name == countNames.end() || !number || *number > maxCount)
         return;
-    m_counts[*name] = number;
+    m_counts[*name] = *number;
     m_final = m_final || (!isEarly && path.starts_with("usage."));
 }
 

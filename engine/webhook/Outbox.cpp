@@ -1,6 +1,7 @@
 #include "engine/webhook/Outbox.h"
 
 #include "engine/courier/Courier.h"
+#include "engine/policy/Decision.h"
 #include "engine/secrets/SecretStore.h"
 #include "engine/webhook/Signature.h"
 
@@ -53,8 +54,7 @@ private:
     {
         const Policy& policy = *m_job.policy;
         Itinerary itinerary{.caPem = policy.extraCaPem};
-        const auto route = std::ranges::find(policy.network.routes, server, &Route::from);
-        if (route != policy.network.routes.end()) {
+        if (const Route* route = routeOf(policy, server)) {
             itinerary.route = route->to;
         } else if (const Proxy* proxy = proxyFor(policy.traffic, server)) {
             itinerary.proxy = *proxy;

@@ -6,6 +6,7 @@
 #include "engine/base/Text.h"
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 namespace cordon::webhook {
 namespace {
@@ -13,14 +14,6 @@ namespace {
 /// Slack refuses a block of more than 3,000 characters, and inert() may lengthen a text.
 constexpr std::size_t maxShownBytes = 1200;
 constexpr std::size_t maxNameBytes = 100;
-
-std::string replaced(std::string text, std::string_view from, std::string_view to)
-{
-    for (std::size_t at = text.find(from); at != std::string::npos;
-         at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
-}
 
 /// Chats differ in what they take for a mention or a link, and in how that is escaped, so those
 /// characters give way to ones that look alike.
@@ -30,7 +23,7 @@ std::string inert(std::string_view text)
         {{"<", "‹"}, {">", "›"}, {"@", "＠"}, {"&", "＆"}, {"`", "ˋ"}, {"://", "[:]//"}}};
     std::string shown = shortened(printable(text), maxShownBytes);
     for (const auto& [from, to] : standIns)
-        shown = replaced(std::move(shown), from, to);
+        boost::replace_all(shown, from, to);
     return shown;
 }
 
@@ -107,7 +100,7 @@ Json blocksFor(const PendingApproval& approval, const Webhook& hook)
     throw Error{ErrorCode::InvalidInput, why};
 }
 
-std::string textAt(const Json& object, const char* name)
+std::string requiredText(const Json& object, const char* name)
 {
     const auto found = object.find(name);
     if (found == object.end() || !found->is_string()
@@ -124,10 +117,10 @@ std::string answererNamed(const std::string& name)
 RemoteAnswer readOwn(std::string_view body)
 {
     const Json answer = parseJson(body);
-    Reply reply{.id = textAt(answer, "id"),
-                .requestHash = textAt(answer, "request_hash"),
-                .by = answererNamed(textAt(answer, "by"))};
-    const std::string word = textAt(answer, "answer");
+    Reply reply{.id = requiredText(answer, "id"),
+                .requestHash = requiredText(answer, "request_hash"),
+                .by = answererNamed(requiredText(answer, "by"))};
+    const std::string word = requiredText(answer, "answer");
     if (word != "approve" && word != "deny")
         reject(R"(its "answer" must be "approve" or "deny")");
     if (answer.contains("scope") && answer["scope"] != "once")
@@ -146,11 +139,11 @@ RemoteAnswer readSlacks(std::string_view body)
     std::string form{body.substr(start.size(), body.find('&') - start.size())};
     std::ranges::replace(form, '+', ' ');
     const Json payload = parseJson(percentDecoded(form));
-    if (textAt(payload, "type") != "block_actions" || payload.at("actions").size() != 1)
+    if (requiredText(payload, "type") != "block_actions" || payload.at("actions").size() != 1)
         reject("it is not the press of one button");
     const Json& action = payload["actions"].at(0);
-    const std::string pressed = textAt(action, "action_id");
-    const std::vector<std::string> value = split(textAt(action, "value"), ':');
+    const std::string pressed = requiredText(action, "action_id");
+    const std::vector<std::string> value = split(requiredText(action, "value"), ':');
     if ((pressed != "cordon_approve" && pressed != "cordon_deny") || value.size() != 2)
         reject("that button is not Cordon's");
     // Users choose their names, so the id comes first and cannot be cut off.
@@ -159,7 +152,7 @@ RemoteAnswer readSlacks(std::string_view body)
     return {{.id = value[0],
              .approve = pressed == "cordon_approve",
              .requestHash = value[1],
-             .by = answererNamed("slack:" + textAt(user, "id")
+             .by = answererNamed("slack:" + requiredText(user, "id")
                                  + (name.empty() ? "" : " (" + name + ')'))},
             payload.value("response_url", "")};
 }

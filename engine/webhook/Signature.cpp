@@ -1,12 +1,12 @@
 #include "engine/webhook/Signature.h"
 
+#include "engine/base/Bytes.h"
 #include "engine/base/Error.h"
+#include "engine/base/Numbers.h"
 #include "engine/base/Text.h"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-
-#include <charconv>
 
 namespace cordon::webhook {
 namespace {
@@ -15,9 +15,8 @@ std::string hmacOf(std::string_view key, const std::string& start, std::string_v
 {
     const std::string text = start + ':' + std::string{body};
     std::string digest(32, '\0');
-    if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-             reinterpret_cast<const unsigned char*>(text.data()), text.size(),
-             reinterpret_cast<unsigned char*>(digest.data()), nullptr)
+    if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), unsignedOf(text), text.size(),
+             writableOf(digest), nullptr)
         == nullptr)
         throw Error{ErrorCode::System, "cannot compute an HMAC"};
     return toHex(digest);
@@ -46,10 +45,8 @@ Signature Signature::of(const Message& callback, TimePoint now)
         throw Error{ErrorCode::Forbidden,
                     "it needs the headers Cordon-Timestamp and Cordon-Signature"};
 
-    std::int64_t seconds = 0;
-    const char* end = timestamp->end();
-    if (std::from_chars(timestamp->begin(), end, seconds).ptr != end
-        || seconds < secondsOf(now - maxAge) || seconds > secondsOf(now + maxAge)) {
+    const std::int64_t seconds = wholeNumber<std::int64_t>(*timestamp).value_or(0);
+    if (seconds < secondsOf(now - maxAge) || seconds > secondsOf(now + maxAge)) {
         throw Error{ErrorCode::Forbidden,
                     "its timestamp must be in seconds since 1970, and within five minutes of now"};
     }
