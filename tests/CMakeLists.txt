@@ -17,7 +17,11 @@ function(cordon_test name)
     add_executable(${name} ${name}.cpp)
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
     target_link_libraries(${name} PRIVATE Qt6::Test ${ARGN})
-    add_test(NAME ${name} COMMAND ${name})
+    # A limit that does not hold then fails its test. Sanitizers reserve terabytes.
+    if(label STREQUAL "unit" AND NOT CORDON_SANITIZE)
+        set(caps prlimit --data=1073741824 --cpu=120)
+    endif()
+    add_test(NAME ${name} COMMAND ${caps} $<TARGET_FILE:${name}>)
     # The keys of scratch logs stay out of the user's keyring.
     set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200
         ENVIRONMENT_MODIFICATION DBUS_SESSION_BUS_ADDRESS=set:disabled:)

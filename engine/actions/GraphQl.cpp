@@ -151,9 +151,11 @@ Mutations mutationsInJson(std::string_view body)
     for (const Json& request :
          parsed->is_array() ? std::move(*parsed) : Json::array({std::move(*parsed)})) {
         const Mutations some = mutationsInRequest(request);
-        if (!some || all.size() > maxMutations)
+        if (!some)
             return {};
         all.insert(some->begin(), some->end());
+        if (all.size() > maxMutations)
+            return {};
     }
     return std::vector(all.begin(), all.end());
 }

@@ -99,20 +99,22 @@ void FileGate::applyStaged(const StagedChanges& changes, const std::string& appr
     m_pid = 0;
     m_approval = approval;
     auto unwritten = changes.all().begin();
+    std::string why;
     try {
         std::for_each(changes.all().rbegin(), changes.all().rend(),
                       [this](const auto& change) { applyChange(change, true); });
         for (; unwritten != changes.all().end(); ++unwritten)
             applyChange(*unwritten, false);
     } catch (const Errno& failure) {
-        const std::string reason =
-            std::string{"it was approved, but writing failed: "} + std::strerror(failure.number);
-        for (; unwritten != changes.all().end(); ++unwritten) {
-            record({.verb = unwritten->after ? "write" : "delete",
-                    .path = unwritten->path,
-                    .outcome = FileEvent::Outcome::Withheld,
-                    .reason = reason});
-        }
+        why = std::strerror(failure.number);
+    } catch (const Error& error) {
+        why = error.what();
+    }
+    for (; unwritten != changes.all().end(); ++unwritten) {
+        record({.verb = unwritten->after ? "write" : "delete",
+                .path = unwritten->path,
+                .outcome = FileEvent::Outcome::Withheld,
+                .reason = "it was approved, but writing failed: " + why});
     }
     m_locks->forgetSurveys();
 }

@@ -143,7 +143,7 @@ private:
             if (name == "node_modules" || name == ".venv")
                 throw LeftOut{"it was installed for this computer"};
             if (++m_entries > 2 * OwnSettings::maxFiles || std::ranges::count(path, '/') > maxDepth)
-                throw LeftOut{"there are too many files"};
+                throw LeftOut{"there are too many files, or they lie too deep"};
             const Path real = resolved(folder, name, within);
             const auto status = m_root.status(real.relative_path().native());
             if (!status)
@@ -162,7 +162,7 @@ private:
             throw LeftOut{"it is no plain file with a plain name"};
         if (m_found.files.size() >= OwnSettings::maxFiles
             || m_bytes + static_cast<std::size_t>(status.st_size) > OwnSettings::maxBytes)
-            throw LeftOut{"there are too many files"};
+            throw LeftOut{"there are too many files, or over 64 MiB of them"};
         std::string content = contentOf(m_root, real.relative_path().native(), status);
         const bool isConfiguration =
             parentPath(parentPath(path)).find('/') == std::string::npos

@@ -2,32 +2,10 @@
 
 #include "tests/e2e/Checks.h"
 #include "tests/e2e/Remains.h"
+#include "tests/e2e/Session.h"
 #include "tests/support/TestServer.h"
 
-#include <QScopeGuard>
-
-#include <pwd.h>
-#include <unistd.h>
-
-#include <csignal>
-
 using namespace cordon::test;
-
-namespace {
-
-/// Root hands the engine to the account that tests/run makes, with copies of what it cannot read.
-Outcome becomeOrdinaryUser(TestEngine& engine)
-{
-    const QString script = R"sh(set -e; cd "$1"; rm cordon/cache; mkdir bin cordon/cache
-        cp "$2"/cordon* bin; cp -r "$3/image" cordon/cache --reflink=auto; chown -R cordon-test: .)sh";
-    Outcome outcome = engine.runProgram("sh", {"-c", script, "sh", engine.path({}),
-                                               TestEngine::program({}), TestEngine::sharedCache()});
-    engine.setLauncher({"setpriv", "--reuid=cordon-test", "--regid=cordon-test", "--clear-groups"},
-                       engine.path("bin"));
-    return outcome;
-}
-
-} // namespace
 
 class AccountsTest : public QObject {
     Q_OBJECT
@@ -67,23 +45,8 @@ private slots:
 
     void anOrdinaryUserRunsOnTheSession()
     {
-        if (geteuid() == 0 && getpwnam("cordon-test") == nullptr)
-            QFAIL("There is no account cordon-test; tests/run makes it.");
         TestEngine engine;
-        const QString session = engine.path("session");
-        QVERIFY(QDir{}.mkpath(session));
-        engine.environment().insert("XDG_RUNTIME_DIR", session);
-        if (geteuid() == 0)
-            VERIFY_STATUS(becomeOrdinaryUser(engine), 0);
-        // libvirt starts these for the session, and they would idle for two minutes.
-        const auto endSession = qScopeGuard([&] {
-            for (const char* daemon : {"libvirtd", "virtlogd"}) {
-                if (const int pid =
-                        readFile(session + "/libvirt/" + daemon + ".pid").trimmed().toInt();
-                    pid > 1)
-                    kill(pid, SIGTERM);
-            }
-        });
+        const OrdinarySession session{engine};
         checkAWholeRun(engine, "qemu:///session");
 
         // A container that cannot have its file gate is refused, and never given a plain mount.

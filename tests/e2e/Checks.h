@@ -59,4 +59,13 @@ inline bool awaitOutput(QProcess& process, const QByteArray& words)
            && printed();
 }
 
+/// The same on its standard error.
+inline bool awaitErrors(QProcess& process, const QByteArray& words)
+{
+    process.setReadChannel(QProcess::StandardError);
+    const bool said = awaitOutput(process, words);
+    process.setReadChannel(QProcess::StandardOutput);
+    return said;
+}
+
 } // namespace cordon::test

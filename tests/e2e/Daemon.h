@@ -7,6 +7,8 @@
 #include "engine/client/Client.h"
 #include "tests/support/TestEngine.h"
 
+#include <csignal>
+
 namespace cordon::test {
 
 /// Starts the daemon if none runs.
@@ -20,10 +22,12 @@ inline Client clientOf(const TestEngine& engine)
     return Client{connectUnix(statusOf(engine)["socket"].toString().toStdString())};
 }
 
-inline void killDaemon(int pid)
+/// Waits until that process of the test's own has ended.
+inline void killOwn(int pid, int number = SIGKILL)
 {
-    const auto daemon = Process::find(Process::identify(pid));
-    daemon.value().kill();
+    const Process process = Process::find(Process::identify(pid)).value();
+    process.signal(number);
+    std::ignore = process.endsWithin(Duration{patienceMs});
 }
 
 } // namespace cordon::test

@@ -3,12 +3,11 @@
 #include "engine/base/Json.h"
 #include "tests/e2e/Checks.h"
 #include "tests/e2e/Daemon.h"
+#include "tests/e2e/SmallDisk.h"
 #include "tests/support/TestServer.h"
 
 #include <QRandomGenerator>
 #include <QTcpSocket>
-
-#include <sys/mount.h>
 
 #include <thread>
 
@@ -18,23 +17,6 @@ using namespace std::chrono_literals;
 namespace {
 
 const QString deployRule = "[[action]]\nname = 'deploy'\nhost = 'ci.test'\nmethods = ['POST']\n";
-
-bool awaitErrors(QProcess& process, const QByteArray& words)
-{
-    process.setReadChannel(QProcess::StandardError);
-    const bool said = awaitOutput(process, words);
-    process.setReadChannel(QProcess::StandardOutput);
-    return said;
-}
-
-struct SmallDisk {
-    SmallDisk() = default;
-    Q_DISABLE_COPY_MOVE(SmallDisk)
-    ~SmallDisk() { umount2(qPrintable(folder.path()), MNT_DETACH); }
-
-    QTemporaryDir folder;
-    bool mounted = mount("tmpfs", qPrintable(folder.path()), "tmpfs", 0, "size=16m,mode=700") == 0;
-};
 
 /// Says yes to whatever the engine asks, whenever there is an engine.
 class Approver {
@@ -369,11 +351,11 @@ private slots:
             } else if (count % 4 == 1) {
                 approver.awaitYes();
                 std::this_thread::sleep_for(random.bounded(15'000) * 1us);
-                killDaemon(daemon);
+                killOwn(daemon);
             } else {
                 std::this_thread::sleep_for(random.bounded(count % 8 == 2 ? 1'800'000 : 400'000)
                                             * 1us);
-                killDaemon(daemon);
+                killOwn(daemon);
             }
             VERIFY_STATUS(engine.run({"audit", "verify"}), 0);
         }

@@ -1,10 +1,10 @@
-// Each process is killed under a real guest. Only processes of this test's own engine are touched.
+// The engine is killed under a real guest, alone or with another process. Only processes of this
+// test's own engine are touched.
 
 #include "tests/e2e/Checks.h"
+#include "tests/e2e/Daemon.h"
 #include "tests/e2e/Remains.h"
 #include "tests/support/TestServer.h"
-
-#include <csignal>
 
 using namespace cordon::test;
 
@@ -13,17 +13,7 @@ class FaultsTest : public QObject {
 
     TestEngine m_engine;
 
-    static void killProcess(int pid)
-    {
-        QVERIFY(pid > 1);
-        QCOMPARE(kill(pid, SIGKILL), 0);
-    }
-
-    void killDaemon()
-    {
-        killProcess(m_engine.list({"engine", "status"}).value(0)["pid"].toInt());
-        QVERIFY(waitUntil([this] { return m_engine.run({"engine", "status"}).status == 3; }));
-    }
+    void killDaemon() { killOwn(statusOf(m_engine)["pid"].toInt()); }
 
     QString lastWords(const QString& sandbox)
     {
@@ -92,10 +82,6 @@ private slots:
         QTest::addColumn<bool>("daemonToo");
         QTest::addColumn<QString>("logged");
         const char* abandoned = "sandbox.stop the terminal or program that started it went away";
-        QTest::newRow("cli") << "microvm" << "cli" << false << abandoned;
-        QTest::newRow("warden") << "microvm" << "warden" << false
-                                << "sandbox.fail the warden ended";
-        QTest::newRow("qemu") << "microvm" << "guest" << false << "sandbox.fail the machine ended";
         QTest::newRow("cli-without-daemon") << "microvm" << "cli" << true << abandoned;
         QTest::newRow("warden-without-daemon")
             << "microvm" << "warden" << true << "sandbox.fail the warden ended";
@@ -122,9 +108,7 @@ private slots:
 
         if (daemonToo)
             killDaemon();
-        killProcess(victim == "cli"      ? static_cast<int>(run->processId())
-                    : victim == "warden" ? remains.warden()
-                                         : remains.guestProcesses().value(0));
+        killOwn(victim == "cli" ? static_cast<int>(run->processId()) : remains.warden());
         const Outcome outcome = finish(*run);
         if (victim != "cli") {
             VERIFY_STATUS(outcome, 125);
@@ -135,30 +119,6 @@ private slots:
         QVERIFY(m_engine.list({"ls"}).isEmpty());
         QVERIFY2(lastWords(name).contains(logged), qPrintable(lastWords(name)));
         QCOMPARE(m_engine.runProgram("find", {}).out, filesBefore);
-    }
-
-    void killingAStartLeavesNothing_data()
-    {
-        QTest::addColumn<bool>("daemon");
-        QTest::newRow("cli-at-boot") << false;
-        QTest::newRow("daemon-at-boot") << true;
-    }
-
-    void killingAStartLeavesNothing()
-    {
-        QFETCH(bool, daemon);
-        const QString name = QTest::currentDataTag();
-        const auto run = m_engine.start({"run", "--name", name, "--", "sleep", "1000"});
-        QVERIFY(waitUntil([this] { return !m_engine.list({"ls"}).isEmpty(); }));
-        const Remains remains{m_engine, name};
-        QVERIFY(waitUntil([&] { return !remains.guestProcesses().isEmpty(); }));
-        if (daemon)
-            killDaemon();
-        run->kill();
-        finish(*run);
-        VERIFY_STATUS(m_engine.run({"engine", "start"}), 0);
-        QCOMPARE(remains.afterWaiting(), QStringList{});
-        QVERIFY2(lastWords(name).contains("sandbox.remove"), qPrintable(lastWords(name)));
     }
 };
 

@@ -139,7 +139,7 @@ private slots:
         QVERIFY(mute || upload["input_params"]["sent_bytes"].toInt() > 0);
         QCOMPARE(engine.events("suspect", "mount.end").size(), 1);
 
-        killDaemon(statusOf(engine)["pid"].toInt());
+        killOwn(statusOf(engine)["pid"].toInt());
         verifyStaysIsolated(engine);
         verifyEvidenceOutlastsAStop(engine, tier);
         QCOMPARE(written(), before);

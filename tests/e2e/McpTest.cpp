@@ -4,12 +4,12 @@
 #include "engine/base/Json.h"
 #include "engine/base/Sockets.h"
 #include "engine/client/Client.h"
+#include "tests/e2e/Clients.h"
 #include "tests/e2e/Developer.h"
 #include "tests/support/WebServer.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QStandardPaths>
 
 using namespace cordon::test;
 
@@ -39,15 +39,10 @@ QMultiMap<int, QString> answersIn(const QByteArray& output)
     return answers;
 }
 
-/// Runs a module beside the clients' packages, with `cordon` on its PATH.
 std::unique_ptr<QProcess> startClient(Developer& developer, const QByteArray& source)
 {
-    writeFile(developer.path("client/main.mjs"), source);
-    QFile::link(TestEngine::sharedCache() + "/clients/node_modules",
-                developer.path("client/node_modules"));
-    developer.environment().insert("PATH", QFileInfo{TestEngine::program("cordon")}.path() + ':'
-                                               + qEnvironmentVariable("PATH"));
-    return developer.startProgram("node", {developer.path("client/main.mjs")});
+    const QStringList words = placeClient(developer, source);
+    return developer.startProgram(words[0], words.mid(1));
 }
 
 const QByteArray sdkClient =
@@ -112,13 +107,10 @@ private slots:
     void theManualsLangGraphExampleRuns()
     {
         Developer developer;
-        const QString node = QStandardPaths::findExecutable("node");
-        if (developer.runProgram(node, {"-p", "parseInt(process.versions.node) < 20"}).out
-            == "true\n")
+        if (!hasNode20(developer))
             QSKIP("LangChain needs Node 20, and Debian 12 has 18.");
-        const QString example =
-            QString{readFile(MANUAL)}.section("```js\n", 1).section("```", 0, 0);
-        const Outcome done = finish(*startClient(developer, example.toUtf8() + langGraphRun));
+        const QByteArray example = examplesIn(MANUAL, "js").at(0);
+        const Outcome done = finish(*startClient(developer, example + langGraphRun));
         VERIFY_STATUS(done, 0);
         QVERIFY2(done.out.startsWith("success") && done.out.contains("42"), done.all());
     }

@@ -172,6 +172,10 @@ void expectNothingPlanted(const Path& folder)
         const fs::file_status status = entry.symlink_status();
         const std::string name = asciiLower(path.filename().native());
         const bool isOurs = keptFiles().contains(path.lexically_relative(folder));
+        // No agent looks there, and a branch or a package may have any name.
+        const bool isUnread = std::ranges::any_of(path, [](const Path& part) {
+            return asciiLower(part.native()) == ".git" || part == "node_modules";
+        });
         expect(!is_block_file(status) && !is_character_file(status), "no device is made");
         expect(is_directory(status)
                    || (status.permissions() & fs::perms::set_uid) == fs::perms::none,
@@ -180,8 +184,7 @@ void expectNothingPlanted(const Path& folder)
         expect(isOurs || path.parent_path() != folder / "shop/.git/hooks"
                    || name.ends_with(".sample"),
                "no hook is planted");
-        expect(isOurs || (name != "claude.md" && name != "agents.md")
-                   || asciiLower(path.native()).find("/node_modules/") != std::string::npos,
+        expect(isOurs || (name != "claude.md" && name != "agents.md") || isUnread,
                "no instructions are planted");
     }
     const Path config = folder / "shop/.git/config";

@@ -42,6 +42,25 @@ Outcome finish(QProcess& process)
             process.readAllStandardError()};
 }
 
+qint64 statusFigure(const QByteArray& process, const QByteArray& name)
+{
+    const QByteArray status = readFile("/proc/" + process + "/status");
+    const qsizetype at = status.indexOf('\n' + name + ':');
+    return at < 0 ? 0 : std::atoll(status.constData() + at + name.size() + 2);
+}
+
+namespace {
+
+/// Whatever a test has put it through.
+void verifyPeakMemory(const QByteArray& process)
+{
+    const qint64 mebibytes = statusFigure(process, "VmHWM") >> 10;
+    QVERIFY2(mebibytes < 512, readFile("/proc/" + process + "/comm") + "took "
+                                  + QByteArray::number(mebibytes) + " MiB");
+}
+
+} // namespace
+
 TestEngine::TestEngine() : m_root{"/tmp/cordon-test-XXXXXX"}
 {
     m_environment.insert("PATH", "/usr/local/bin:/usr/bin:/bin");
@@ -64,10 +83,22 @@ TestEngine::TestEngine() : m_root{"/tmp/cordon-test-XXXXXX"}
 
 TestEngine::~TestEngine()
 {
-    if (!QFileInfo::exists(home() + "/data"))
+    shutDown();
+}
+
+void TestEngine::shutDown()
+{
+    if (!QFileInfo::exists(home() + "/data") || std::exchange(m_isShutDown, true))
         return;
-    for (const QJsonObject& sandbox : list({"ls"}))
+    const QList<QJsonObject> sandboxes = list({"ls"});
+    verifyPeakMemory(readFile(home() + "/run/engine.pid").trimmed());
+    for (const QJsonObject& sandbox : sandboxes) {
+        const QString record =
+            home() + "/data/sandboxes/" + sandbox["id"].toString() + "/sandbox.json";
+        verifyPeakMemory(
+            QByteArray::number(QJsonDocument::fromJson(readFile(record))["warden"]["pid"].toInt()));
         run({"rm", sandbox["name"].toString()});
+    }
     run({"engine", "stop"});
     if (const QByteArray log = readFile(home() + "/data/engine.log"); log.contains("[error]"))
         qInfo().noquote() << "The engine's log:\n" << log.right(3000);

@@ -20,6 +20,9 @@ constexpr int patienceMs = 300'000;
 /// Makes the folders above it, too.
 void writeFile(const QString& path, const QByteArray& content);
 
+/// Of a line in /proc/PROCESS/status. Sizes are in KiB.
+[[nodiscard]] qint64 statusFigure(const QByteArray& process, const QByteArray& name);
+
 struct Outcome {
     /// -1 if the program crashed or did not end.
     int status = -1;
@@ -45,6 +48,8 @@ public:
     TestEngine(const TestEngine&) = delete;
     TestEngine& operator=(const TestEngine&) = delete;
     ~TestEngine();
+    /// The same, ahead of that.
+    void shutDown();
 
     /// "cordon", "cordond" or "cordon-gui", as built.
     [[nodiscard]] static QString program(const QString& name);
@@ -93,6 +98,7 @@ private:
     QStringList m_launcher;
     QString m_cordon = program("cordon");
     int m_policies = 0;
+    bool m_isShutDown = false;
 };
 
 } // namespace cordon::test

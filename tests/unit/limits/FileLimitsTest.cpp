@@ -121,7 +121,7 @@ private slots:
         const OwnSettings own = gatherFrom(many);
         QCOMPARE(own.files.size(), 5000U);
         QCOMPARE(own.skipped.size(), 1U);
-        QCOMPARE(own.skipped.begin()->second, "there are too many files");
+        QVERIFY(own.skipped.begin()->second.starts_with("there are too many files"));
 
         const auto isTaken = [](std::size_t folders) {
             const Folder home;
