@@ -71,7 +71,9 @@ Locks::Ruling Locks::checkNewGitName(const Protected& reason, mode_t type)
         reason.gitName == lastName(path) && !m_view.status(path) && !m_paths.matchGuarded(path);
     if (isNew && reason.gitName == ".git" && (type == S_IFDIR || type == S_IFREG))
         m_guestsOwn.insert(path);
-    if (isNew && type == S_IFDIR && (reason.gitName == ".git" || reason.gitName == "hooks"))
+    const Refusal above = match(std::string{parentPath(reason.path)}, Glob::Reach::Covers);
+    const bool isHooksFolder = reason.gitName == "hooks" && !(above && above->gitName == "hooks");
+    if (isNew && type == S_IFDIR && (reason.gitName == ".git" || isHooksFolder))
         return {};
     const bool misplaced = reason.gitName == "commondir" && !isWorktreeRecord(parentPath(path));
     if (type == S_IFREG && !misplaced && isInspected(reason))

@@ -73,3 +73,5 @@ foreach(name EditorTest EnvTest FirstDayTest HandoverTest HostPortsTest LoginTes
 endforeach()
 set_tests_properties(FirstDayTest LoginTest PROPERTIES ENVIRONMENT QTEST_FUNCTION_TIMEOUT=1200000)
 cordon_test(LimitsTest cordon_test_support cordon_client)
+cordon_test(ManualTest cordon_test_support)
+target_compile_definitions(ManualTest PRIVATE CORDON_SOURCE="${PROJECT_SOURCE_DIR}")

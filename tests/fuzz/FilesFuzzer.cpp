@@ -8,6 +8,9 @@
 #include "tests/fuzz/Input.h"
 
 #include <fcntl.h>
+#include <unistd.h>
+
+#include <thread>
 
 using namespace cordon;
 using namespace cordon::test;
@@ -55,6 +58,9 @@ public:
         const std::uint32_t offer = (choices & 2) != 0 ? FUSE_NO_OPEN_SUPPORT : 0;
         send(FUSE_INIT, 0, of(fuse_init_in{7, 31, 0, offer}));
     }
+
+    /// Whoever closes an inotify descriptor last waits some 15 ms for the kernel.
+    [[nodiscard]] Fd watcher() const { return Fd{dup(m_gate.changesDescriptor())}; }
 
     void step(Input& input)
     {
@@ -213,8 +219,10 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
     writeFile(folder / "shop/a", contents[0]);
     fs::create_symlink("../outside", folder / "shop/out");
 
+    Fd watcher;
     accepts([&] {
         Guest guest{folder, input.take()};
+        watcher = guest.watcher();
         while (!input.empty())
             guest.step(input);
     });
@@ -225,5 +233,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
     }
     expectNothingPlanted(folder);
     removeTree(folder);
+    static std::array<std::jthread, 16> closers;
+    static std::size_t count = 0;
+    closers.at(count++ % closers.size()) = std::jthread{[last = std::move(watcher)] {}};
     return 0;
 }
