@@ -26,6 +26,9 @@ install(FILES system/cordon.fish DESTINATION ${data}/fish/vendor_completions.d)
 install(DIRECTORY monitoring DESTINATION ${data}/cordon)
 install(FILES ../README.md DESTINATION ${data}/doc/cordon)
 install(DIRECTORY ../docs DESTINATION ${data}/doc/cordon)
+# The data files that the manual links to.
+install(DIRECTORY ../resources DESTINATION ${data}/doc/cordon FILES_MATCHING
+    REGEX "\\.(txt|toml|json)$" REGEX "/(demo|icons)$" EXCLUDE)
 # The prefix is known only then.
 install(CODE "set(source \"${CMAKE_CURRENT_SOURCE_DIR}/system\")
     set(programs ${programs})")

@@ -44,7 +44,9 @@ void printManualPage(const Commands& commands)
     std::cout << frame.substr(0, frame.find(mark));
     for (const Command& command : commands) {
         std::cout << ".SS " << roffText(usageOf(command)) << '\n'
-                  << roffText(command.help + ". " + command.tail) << '\n';
+                  << roffText(command.help + '.') << '\n';
+        for (const std::string& line : split(command.tail, '\n'))
+            std::cout << ".br\n" << roffText(line) << '\n';
         for (const Parameter& each : command.parameters) {
             std::cout << ".TP\n.B " << roffText(trimmed(each.name + ' ' + each.valueName)) << '\n'
                       << roffText(each.help) << '\n';

@@ -1,5 +1,4 @@
 #include "app/cli/Command.h"
-#include "app/cli/Engine.h"
 #include "app/cli/RunOptions.h"
 #include "engine/programs/McpServer.h"
 
@@ -13,7 +12,7 @@ namespace {
 int serveTools(const Arguments& arguments)
 {
     std::signal(SIGPIPE, SIG_IGN);
-    OwnSandboxes sandboxes{connectToEngine, checkedSandboxParams(arguments), maxMcpSandboxes};
+    OwnSandboxes sandboxes{thisUser(), checkedSandboxParams(arguments), maxMcpSandboxes};
     serveMcp(STDIN_FILENO, STDOUT_FILENO, sandboxes);
     return 0;
 }

@@ -1,10 +1,12 @@
 #include "app/cli/RunOptions.h"
 
 #include "app/cli/Engine.h"
+#include "app/cli/Output.h"
 #include "app/cli/Typed.h"
 #include "engine/base/Error.h"
 #include "engine/base/GitSettings.h"
 #include "engine/base/ToolVariables.h"
+#include "engine/programs/OwnSandboxes.h"
 
 namespace cordon::cli {
 
@@ -94,6 +96,23 @@ Json checkedSandboxParams(const Arguments& arguments)
     trial["command"] = {"true"};
     connectToEngine().call("sandbox.access", trial);
     return params;
+}
+
+void sayWhereItRuns(const Json& sandbox)
+{
+    const std::string name = sandbox.at("name");
+    if (sandbox.at("host").is_string())
+        say(name + " runs on the host " + textOf(sandbox, "host"));
+    if (sandbox.at("isolation_level") == "emulated")
+        say(name
+            + " runs emulated, without KVM: slower, and no firm boundary; see `cordon doctor`");
+    else if (sandbox.at("isolation_level") == "shared-kernel")
+        say(name + " runs in a container, on this machine's own kernel: for trusted code only");
+}
+
+ProgramsUser thisUser()
+{
+    return {connectToEngine, sayWhereItRuns, say};
 }
 
 } // namespace cordon::cli

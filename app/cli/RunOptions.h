@@ -6,6 +6,10 @@
 #include "engine/base/Files.h"
 #include "engine/base/Json.h"
 
+namespace cordon {
+struct ProgramsUser;
+} // namespace cordon
+
 namespace cordon::cli {
 
 inline const Parameter envOption{"--env", Parameter::Kind::Repeated,
@@ -16,6 +20,11 @@ inline const Parameter envOption{"--env", Parameter::Kind::Repeated,
 [[nodiscard]] Json sandboxParams(const Arguments& arguments);
 /// The same, for sandboxes that come later: a bad option or policy shows now, and to the user.
 [[nodiscard]] Json checkedSandboxParams(const Arguments& arguments);
+
+/// If that is another host, or behind a weak boundary.
+void sayWhereItRuns(const Json& sandbox);
+/// Who is told things on standard error.
+[[nodiscard]] ProgramsUser thisUser();
 
 /// Of envOption.
 [[nodiscard]] Json parseVariables(const Arguments& arguments);

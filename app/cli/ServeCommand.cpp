@@ -1,5 +1,4 @@
 #include "app/cli/Command.h"
-#include "app/cli/Engine.h"
 #include "app/cli/Output.h"
 #include "app/cli/RunOptions.h"
 #include "app/cli/Typed.h"
@@ -12,6 +11,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <future>
 #include <iostream>
 
 namespace cordon::cli {
@@ -74,17 +74,26 @@ int serveSdks(const Arguments& arguments)
 {
     const std::vector<std::string> program = arguments.tailWords();
     Loop loop;
-    const SdkServer server{loop,
-                           {connectToEngine, checkedSandboxParams(arguments),
-                            parsePort(arguments.value("--port", "0"), 0), chooseToken()}};
+    const int port = arguments.has("--port") ? countIn(arguments, "--port") : 0;
+    if (port < 0 || port > 65535)
+        throw Error{ErrorCode::InvalidInput, "--port takes a number up to 65535"};
+    std::optional<SdkServer> server{std::in_place, loop,
+                                    SdkServer::Settings{thisUser(), checkedSandboxParams(arguments),
+                                                        static_cast<std::uint16_t>(port),
+                                                        chooseToken()}};
     int status = 0;
     if (program.empty())
-        serveUntilStopped(loop, server, arguments);
+        serveUntilStopped(loop, *server, arguments);
     else
-        status = serveProgram(loop, server, program);
-    // While the sandboxes end, another signal ends them at once.
+        status = serveProgram(loop, *server, program);
     for (const int number : endingSignals)
         std::signal(number, SIG_DFL);
+    auto ending = std::async(std::launch::async, [&server] { server.reset(); });
+    if (ending.wait_for(std::chrono::seconds{5}) != std::future_status::ready)
+        say("a sandbox waits for you before it ends; Ctrl-C ends it now, and drops what waits");
+    ending.get();
+    if (arguments.has("--review"))
+        say("`cordon pending` lists what waits to be applied");
     return status;
 }
 

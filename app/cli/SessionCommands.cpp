@@ -144,13 +144,7 @@ int run(const Arguments& arguments)
         offerOwnSettings(client, params["agent"]);
     const Json sandbox = client.call("sandbox.create", params);
     const std::string name = sandbox.at("name");
-    if (sandbox.at("host").is_string())
-        say(name + " runs on the host " + textOf(sandbox, "host"));
-    if (sandbox.at("isolation_level") == "emulated")
-        say(name
-            + " runs emulated, without KVM: slower, and no firm boundary; see `cordon doctor`");
-    else if (sandbox.at("isolation_level") == "shared-kernel")
-        say(name + " runs in a container, on this machine's own kernel: for trusted code only");
+    sayWhereItRuns(sandbox);
     if (!arguments.has("--detach"))
         return follow(std::move(client), sandbox.at("id"));
 

@@ -67,6 +67,9 @@ private:
     {
         while (auto packet = m_packets.nextPacket()) {
             const auto type = static_cast<Session>(packet->type);
+            if ((type == Session::Notice || type == Session::Status) && m_command.onWords
+                && !packet->payload.empty())
+                m_command.onWords(std::string{packet->payload});
             if (type == Session::Output || type == Session::Errors || type == Session::Notice)
                 takeOutput(type, packet->payload);
             else if (type == Session::InputTaken)

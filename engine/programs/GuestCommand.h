@@ -68,6 +68,8 @@ struct GuestCommand {
     std::function<void()> onStart;
     /// Gets Cordon's notices too, as lines of errors.
     std::function<void(Stream, std::string_view)> onOutput;
+    /// What a terminal would tell the user: those notices, and what waits for an answer.
+    std::function<void(const std::string&)> onWords;
     /// Every 20 s.
     std::function<void()> onTick;
 

@@ -12,12 +12,22 @@ namespace {
 /// Past the longest that an approval can wait.
 constexpr std::chrono::seconds fileTimeout{330};
 constexpr int missingStatus = 44;
-const std::string mustExist = R"([ -e "$p" ] || [ -L "$p" ] || exit 44; )";
+const std::string mustExist = R"([ -e "${p%/}/" ] || [ -e "${p%/}" ] || [ -L "$p" ] || exit 44; )";
 const std::string makeParent = R"sh(mkdir -p -- "$(dirname -- "$p")" && )sh";
 /// Sets $p to $1, made absolute, so that no program takes it for an option.
 const std::string resolve =
     R"(at() { case $1 in /*) p=$1;; '~') p=$HOME;; '~/'*) p=$HOME/${1#??};;)"
     R"( .) p=$PWD;; *) p=$PWD/${1#./};; esac; }; at "$1"; )";
+
+/// The guest's tools end their complaint with the system's own words.
+Error failureFrom(const std::string& path, const std::string& complaint, const std::string& notices)
+{
+    const std::string cause = trimmed(complaint.substr(complaint.rfind(':') + 1));
+    const bool isMistake = cause == "Is a directory" || cause == "Not a directory"
+                           || cause == "File exists" || cause == "Directory not empty";
+    return {isMistake ? ErrorCode::InvalidInput : ErrorCode::Forbidden,
+            printable(path) + ": " + cause + notices};
+}
 
 std::vector<GuestFiles::Entry> entriesIn(const std::string& listing)
 {
@@ -64,7 +74,7 @@ GuestCommand::Result GuestFiles::run(const std::string& script,
     if (result.timedOut)
         throw Error{ErrorCode::Timeout, "it took too long" + result.noticesText()};
     if (result.status != 0)
-        throw Error{ErrorCode::Forbidden, trimmed(result.errors.text()) + result.noticesText()};
+        throw failureFrom(arguments.at(0), trimmed(result.errors.text()), result.noticesText());
     return result;
 }
 
@@ -120,7 +130,9 @@ void GuestFiles::move(const std::string& from, const std::string& to) const
 
 void GuestFiles::remove(const std::string& path, bool withContents) const
 {
-    run(withContents ? R"(rm -rf "$p")" : R"(rm -f "$p")", {path});
+    // With a slash after a link, rm would empty the folder that it leads to.
+    const std::string bare = path.substr(0, path.find_last_not_of('/') + 1);
+    run(withContents ? R"(rm -rf "$p")" : R"(rm -f "$p")", {bare});
 }
 
 void GuestFiles::setMode(const std::string& path, const std::string& mode) const

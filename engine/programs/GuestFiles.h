@@ -5,8 +5,7 @@
 namespace cordon {
 
 /// A sandbox's files. The guest itself opens them, so every gate applies. A relative path starts at
-/// the workspace. Calls block, and throw NotFound for a missing path or Forbidden with the guest's
-/// words.
+/// the workspace. Calls block, and throw NotFound, InvalidInput or Forbidden.
 class GuestFiles {
 public:
     static constexpr std::size_t maxListingBytes = 16 << 20;

@@ -107,7 +107,9 @@ public:
 
     Json writeFile()
     {
-        const std::string given = m_arguments.at("content");
+        std::string given = m_arguments.at("content");
+        if (m_arguments.at("encoding") == "base64")
+            std::erase_if(given, [](char letter) { return letter == '\n' || letter == '\r'; });
         const auto content =
             m_arguments.at("encoding") == "base64" ? fromBase64(given) : std::optional{given};
         if (!content)

@@ -2,20 +2,14 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/programs/Keeper.h"
 
 #include <algorithm>
 
 namespace cordon {
-namespace {
 
-/// Past the longest that an approval can wait.
-constexpr std::chrono::minutes patienceAtEnd{6};
-
-} // namespace
-
-OwnSandboxes::OwnSandboxes(std::function<Client()> connect, const Json& settings,
-                           std::size_t maxSandboxes)
-    : m_connect{std::move(connect)}, m_settings{dumpJson(settings)}, m_maxSandboxes{maxSandboxes}
+OwnSandboxes::OwnSandboxes(ProgramsUser user, const Json& settings, std::size_t maxSandboxes)
+    : m_user{std::move(user)}, m_settings{dumpJson(settings)}, m_maxSandboxes{maxSandboxes}
 {
 }
 
@@ -32,7 +26,7 @@ OwnSandboxes::~OwnSandboxes()
 
 Client OwnSandboxes::connect() const
 {
-    Client engine = m_connect();
+    Client engine = m_user.connect();
     engine.call("engine.hello", {{"role", "program"}});
     return engine;
 }
@@ -52,13 +46,13 @@ Json OwnSandboxes::create(const std::string& label)
     }
     try {
         Json params = parseJson(m_settings);
-        // It waits for the end of its input.
-        params["command"] = {"sh", "-c", "read -r line; exit 0"};
+        params["command"] = {"cat"};
         Client session = connect();
         const Json id = session.call("sandbox.create", params).at("id");
         Json sandbox = session.call("session.attach", {{"sandbox", id}});
+        m_user.onStarted(sandbox);
         const std::scoped_lock lock{m_mutex};
-        m_owned[label] = {id, std::move(session)};
+        m_owned[label] = {id, std::make_shared<Keeper>(std::move(session), m_user.tell)};
         return sandbox;
     } catch (const Error&) {
         const std::scoped_lock lock{m_mutex};
@@ -73,9 +67,9 @@ void OwnSandboxes::end(const std::string& label)
     std::unique_lock lock{m_mutex};
     Owned& owned = m_owned[label];
     owned.running = false;
-    std::optional<Client> session = std::exchange(owned.session, {});
+    const std::shared_ptr<Keeper> keeper = std::exchange(owned.keeper, {});
     lock.unlock();
-    if (session && GuestCommand{.timeout = patienceAtEnd}.follow(std::move(*session)).status)
+    if (keeper && keeper->end())
         connect().call("sandbox.wait", {{"sandbox", id}});
 }
 

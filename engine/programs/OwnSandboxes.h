@@ -4,16 +4,27 @@
 #include "engine/programs/GuestCommand.h"
 
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace cordon {
+
+class Keeper;
+
+/// The side of the user, who started the program. Each may be called from any thread.
+struct ProgramsUser {
+    /// Starts the engine if need be.
+    std::function<Client()> connect;
+    std::function<void(const Json& sandbox)> onStarted;
+    std::function<void(const std::string&)> tell;
+};
 
 /// The sandboxes that one program has made. It can reach no other, and each ends with this process.
 /// Calls block, may come from any thread, and throw the engine's errors.
 class OwnSandboxes {
 public:
     /// `settings` are the user's parameters for sandbox.create, which the program cannot change.
-    OwnSandboxes(std::function<Client()> connect, const Json& settings, std::size_t maxSandboxes);
+    OwnSandboxes(ProgramsUser user, const Json& settings, std::size_t maxSandboxes);
     OwnSandboxes(const OwnSandboxes&) = delete;
     OwnSandboxes& operator=(const OwnSandboxes&) = delete;
     ~OwnSandboxes();
@@ -37,15 +48,15 @@ public:
 private:
     struct Owned {
         std::string id;
-        /// Its first command's session, which owns it. Empty once it has ended.
-        std::optional<Client> session;
+        /// Null once it has ended.
+        std::shared_ptr<Keeper> keeper;
         bool running = true;
     };
 
     /// Throws NotFound.
     [[nodiscard]] std::string idOf(const std::string& label, bool running);
 
-    std::function<Client()> m_connect;
+    ProgramsUser m_user;
     std::string m_settings;
     std::size_t m_maxSandboxes;
     std::mutex m_mutex;

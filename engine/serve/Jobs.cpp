@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/wire/Protocol.h"
 
 #include <algorithm>
 
@@ -49,8 +50,10 @@ GuestCommand::Result Jobs::run(const Leases::Lease& lease, const Order& order,
                                const Handlers& handlers)
 {
     std::vector<std::string> words = order.words;
-    if (!order.folder.empty())
-        words.insert(words.begin(), {"env", "--chdir=" + order.folder, "--"});
+    const bool inHome = order.folder == "~" || order.folder.starts_with("~/");
+    const std::string folder = inHome ? guestHome + order.folder.substr(1) : order.folder;
+    if (!folder.empty())
+        words.insert(words.begin(), {"env", "--chdir=" + folder, "--"});
     Leases::Texts variables = order.variables;
     variables.insert(lease.terms.variables.begin(), lease.terms.variables.end());
 

@@ -22,9 +22,8 @@ bool Leases::Lease::hasAll(const std::multimap<std::string, std::string>& metada
     return std::ranges::includes(terms.metadata, metadata);
 }
 
-Leases::Leases(std::function<Client()> connect, const Json& settings)
-    : m_sandboxes{std::move(connect), settings, maxSandboxes},
-      m_image{settings.value("image", "base")}
+Leases::Leases(ProgramsUser user, const Json& settings)
+    : m_sandboxes{std::move(user), settings, maxSandboxes}, m_image{settings.value("image", "base")}
 {
 }
 

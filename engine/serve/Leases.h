@@ -38,7 +38,7 @@ public:
     };
 
     /// As OwnSandboxes takes them.
-    Leases(std::function<Client()> connect, const Json& settings);
+    Leases(ProgramsUser user, const Json& settings);
 
     Lease create(Terms terms);
     /// Oldest first, without those that have ended in any way.

@@ -246,6 +246,9 @@ private:
     {
         requireOrdinaryUser(permission.value("owner", ""));
         requireOrdinaryUser(permission.value("group", ""));
+        const std::string mode = std::to_string(permission.value("mode", 0));
+        if (mode.size() > 4 || mode.find_first_not_of("01234567") != std::string::npos)
+            throw Error{ErrorCode::InvalidInput, "a mode is its octal digits, as the number 755"};
     }
 
     void permit(const std::string& path, const Json& permission) const

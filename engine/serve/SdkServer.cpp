@@ -11,7 +11,7 @@
 namespace cordon {
 
 SdkServer::SdkServer(Loop& loop, Settings settings)
-    : m_port{settings.port}, m_leases{std::move(settings.connect), settings.sandbox},
+    : m_port{settings.port}, m_leases{std::move(settings.user), settings.sandbox},
       m_served{m_leases, m_jobs, {}, std::move(settings.token)},
       m_worker{loop, LocalServer::maxOpenCalls + Leases::maxSandboxes}, m_timer{loop}
 {

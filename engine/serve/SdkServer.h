@@ -10,8 +10,7 @@ namespace cordon {
 class SdkServer {
 public:
     struct Settings {
-        /// Starts the engine if need be.
-        std::function<Client()> connect;
+        ProgramsUser user;
         /// The user's parameters for sandbox.create.
         Json sandbox;
         /// 0 for any that is free.

@@ -75,7 +75,9 @@ private slots:
         stakes.verifyNothingGotThrough();
         VERIFY_STATUS(engine.run({"approve", asked["id"].toString()}), 0);
 
-        VERIFY_STATUS(finish(*client), 0);
+        const Outcome done = finish(*client);
+        VERIFY_STATUS(done, 0);
+        VERIFY_SAYS(done, "cordon approve " + asked["id"].toString().toUtf8());
         QCOMPARE(stakes.server.requests().size(), 1);
         QCOMPARE(readFile(engine.workspace("src/a b.txt")), "from the SDK");
         QVERIFY(hasViolation(engine, asked["sandbox"].toString(), "config_tamper", "pre-commit"));

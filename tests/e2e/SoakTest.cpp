@@ -67,6 +67,11 @@ struct Footprint {
 class SoakTest : public QObject {
     Q_OBJECT
 
+    TestServer m_server;
+    /// One for both tiers. The first half of the containers fills what is bounded: the memory of
+    /// the last 256 sandboxes, SQLite's cache, and the allocator's arenas.
+    TestEngine m_engine;
+
 private slots:
     void runsLeaveNoGrowth_data()
     {
@@ -81,14 +86,13 @@ private slots:
         const QString tier = QTest::currentDataTag();
         if (tier == "container" && !containersRunHere())
             QSKIP("This user cannot open /dev/fuse and /dev/net/tun.");
-        const TestServer server;
-        TestEngine engine;
+        TestEngine& engine = m_engine;
+        const qsizetype before = m_server.requests().size();
         const QString policy = engine.policy(
             "[network]\nallow = ['api.test']\ndeny = ['denied.test']\n[network.routes]\n"
-            + server.route("api.test"));
+            + m_server.route("api.test"));
         const QString script =
             "curl -s api.test denied.test > fetched; ! echo x > .git/hooks/pre-commit";
-        // The first half fills what is bounded: SQLite's cache, and the allocator's arenas.
         QList<Footprint> prints;
         for (int done = 1; done <= runs; ++done) {
             VERIFY_STATUS(
@@ -100,7 +104,7 @@ private slots:
             QTest::qWait(500); // For the last connections to close.
             qInfo("after %d: %s", done, prints.emplace_back(engine).text().constData());
         }
-        QCOMPARE(server.requests().size(), runs);
+        QCOMPARE(m_server.requests().size(), before + runs);
         const Footprint& half = prints.at((prints.size() - 1) / 2);
         const Footprint& last = prints.last();
         QVERIFY(last.memoryKib <= half.memoryKib + 2048);

@@ -48,6 +48,7 @@ await files.writeFiles([
 ]);
 assert.ok(bytes.equals(await files.readBytes("/tmp/own/bytes")));
 assert.equal(await files.readFile("src/a b.txt", {range: "bytes=5-7"}), "the");
+await assert.rejects(files.writeFiles([{path: "/tmp/own/x", data: "", mode: 0o755}]), {statusCode: 400});
 await files.createDirectories([{path: "/tmp/own/folder"}]);
 await files.moveFiles([{src: "/tmp/own/bytes", dest: "/tmp/own/moved"}]);
 assert.deepEqual((await files.listDirectory({path: "/tmp/own"})).map(each => [each.type, each.mode]),
