@@ -6,9 +6,12 @@
 #include "engine/client/Client.h"
 #include "tests/e2e/Checks.h"
 #include "tests/e2e/Machines.h"
+#include "tests/e2e/OnTerminal.h"
 
 #include <QDir>
 #include <QJsonDocument>
+#include <QLocalServer>
+#include <QTcpServer>
 
 using namespace cordon::test;
 
@@ -167,6 +170,88 @@ private slots:
         VERIFY_SAYS(engine.run({"run", "--", "true"}), "must be from 0 to 16");
         setUpMachines(engine, "capacity.sandboxes = 10001");
         VERIFY_SAYS(engine.run({"run", "--", "true"}), "must be from 0 to 10000");
+    }
+
+    void aDropOfManyFilesIsPasted()
+    {
+        QStringList files;
+        for (int number = 1; number <= 17; ++number) {
+            files << m_engine.path(QString{"drop/%1"}.arg(number));
+            writeFile(files.last(), "");
+        }
+        OnTerminal terminal{m_engine, {"exec", "box", "--", "sh", "-c", "echo ready; exec cat"}};
+        QVERIFY2(terminal.shows("ready"), terminal.screen);
+        const QByteArray question = "give the sandbox a copy of";
+        terminal.type(files.join(' ').toUtf8());
+        QVERIFY2(terminal.shows("drop/17") && !terminal.screen.contains(question), terminal.screen);
+        terminal.type(files.first(16).join(' ').toUtf8());
+        QVERIFY2(terminal.shows(question), terminal.screen);
+        terminal.type("\x03");
+        terminal.status();
+    }
+
+    void aTypedValueIsBounded()
+    {
+        for (const auto& [bytes, words] :
+             {std::pair{4095, "TYPED is set"}, {4096, "pipe the value in"}}) {
+            OnTerminal terminal{m_engine, {"secret", "set", "TYPED"}};
+            QVERIFY2(terminal.shows("not shown"), terminal.screen);
+            terminal.type(QByteArray(bytes - 1, 'x') + '\n');
+            QVERIFY2(terminal.shows(words), terminal.screen);
+            QCOMPARE(terminal.status() == 0, bytes < 4096);
+        }
+    }
+
+    void requestsInTheEngineAreBounded()
+    {
+        // The server never greets, so each fetch stays open.
+        QTcpServer silent;
+        silent.setMaxPendingConnections(64);
+        QVERIFY(silent.listen(QHostAddress::LocalHost));
+        TestEngine engine;
+        QLocalServer agent;
+        agent.setMaxPendingConnections(64);
+        QVERIFY(agent.listen(engine.path("agent")));
+        engine.environment().insert("SSH_AUTH_SOCK", engine.path("agent"));
+        VERIFY_STATUS(engine.runProgram("git", {"remote", "add", "far", "git@git.test:acme/shop"}),
+                      0);
+        const QString policy =
+            engine.policy(QString{"ssh.hosts = ['git.test']\nnetwork.allow = ['git.test:22']\n"
+                                  "network.routes.'git.test:22' = '127.0.0.1:%1'"}
+                              .arg(silent.serverPort()));
+        VERIFY_STATUS(engine.startSandbox("box", {"--tier", "container", "--policy", policy}), 0);
+
+        const auto fetches =
+            engine.startShell("box", "for n in $(seq 32); do git ls-remote far & done; wait");
+        int connections = 0;
+        QVERIFY2(waitUntil(
+                     [&] {
+                         while (silent.nextPendingConnection() != nullptr)
+                             ++connections;
+                         return connections == 32;
+                     },
+                     25'000),
+                 fetches->readAllStandardError());
+        VERIFY_SAYS(engine.shell("box", "git ls-remote far"), "too many requests");
+        VERIFY_STATUS(engine.run({"stop", "box"}), 0);
+        finish(*fetches);
+    }
+
+    void onlyTheLatestOutputIsReplayed()
+    {
+        VERIFY_STATUS(m_engine.run({"run", "--detach", "--name", "talker", "--tier", "container",
+                                    "--", "sh", "-c", "seq 100000; echo over; exec sleep 999"}),
+                      0);
+        // Once the first has seen the end, the second gets only what is replayed.
+        const auto first = m_engine.start({"attach", "talker"});
+        QVERIFY(awaitOutput(*first, "over"));
+        const auto second = m_engine.start({"attach", "talker"});
+        QVERIFY(awaitOutput(*second, "over"));
+        const qsizetype bytes = second->readAllStandardOutput().size();
+        QVERIFY2(bytes > 128 << 10 && bytes <= 256 << 10, QByteArray::number(bytes));
+        VERIFY_STATUS(m_engine.run({"stop", "talker"}), 0);
+        finish(*first);
+        finish(*second);
     }
 };
 

@@ -4,6 +4,7 @@
 #include "tests/e2e/Stakes.h"
 
 #include <QJsonDocument>
+#include <QRegularExpression>
 #include <QTcpSocket>
 
 using namespace cordon::test;
@@ -34,6 +35,15 @@ public:
     {
         const QByteArray made = ask("/sandboxes", {"-d", "{}"});
         return QJsonDocument::fromJson(made.chopped(4))["sandboxID"].toString();
+    }
+
+    /// Returns the command's id.
+    [[nodiscard]] QString run(const QString& guest, const QString& command,
+                              bool inBackground = false) const
+    {
+        const QJsonDocument order{QJsonObject{{"command", command}, {"background", inBackground}}};
+        const QString events = ask(guest + "/command", {"-d", order.toJson()});
+        return QRegularExpression{"\"text\":\"(\\d+)\""}.match(events).captured(1);
     }
 
     [[nodiscard]] QProcess& process() const { return *m_process; }
@@ -173,6 +183,44 @@ private slots:
         server.process().terminate();
         VERIFY_STATUS(finish(server.process()), 0);
         QVERIFY(engine.list({"ls"}).isEmpty());
+    }
+
+    void aLongListingIsRefused()
+    {
+        const TestEngine engine;
+        const Server server{engine};
+        const QString guest = "/guest/" + server.create();
+        const QString longPaths = "deep=/tmp/long/$(printf %0250d/ $(seq 15)); "
+                                  "mkdir -p $deep && cd $deep && touch $(seq 4500)";
+        QVERIFY(!server.run(guest, longPaths).isEmpty());
+        const QString list = guest + "/directories/list?path=/tmp/long&depth=";
+        QVERIFY(server.ask(list + "15").endsWith(" 200"));
+        QVERIFY(server.ask(list + "16").contains("over 16 MiB"));
+    }
+
+    void oldOutputAndOldCommandsAreForgotten()
+    {
+        if (!containersRunHere())
+            QSKIP("It would take minutes in a microVM.");
+        const TestEngine engine;
+        const Server server{engine};
+        const QString guest = "/guest/" + server.create();
+        const auto status = [&](const QString& id) {
+            return server.ask(guest + "/command/status/" + id);
+        };
+        const QString talker = server.run(guest, "seq 500000", true);
+        QVERIFY(waitUntil([&] { return status(talker).contains("\"running\":false"); }, 30'000));
+        const QByteArray log = server.ask(guest + "/command/" + talker + "/logs");
+        QVERIFY(log.endsWith("\n500000\n 200"));
+        QVERIFY(log.size() >= (1 << 20) + 4 && log.size() <= (2 << 20) + 4);
+
+        const QString oldest = server.run(guest, "true");
+        for (int count = 2; count < 64; ++count)
+            QVERIFY(!server.run(guest, "true").isEmpty());
+        QVERIFY(status(oldest).endsWith(" 200"));
+        QVERIFY(!server.run(guest, "true").isEmpty());
+        QVERIFY(status(oldest).endsWith(" 404"));
+        QVERIFY(status(talker).endsWith(" 200"));
     }
 
     void theUserKeepsTheLastWord()

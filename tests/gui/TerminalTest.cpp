@@ -152,6 +152,39 @@ private slots:
         QVERIFY(awaitText(&m_window->main, "terminalNotice").contains("could not go on"));
     }
 
+    void aSandboxsTerminalsAreBounded()
+    {
+        for (int count = 1; count < 6; ++count)
+            click(&m_window->main, "shell");
+        QCOMPARE(m_window->main.findChildren<ui::TerminalView*>().size(), 6);
+        QVERIFY(!child(&m_window->main, "shell")->isEnabled());
+        for (int count = 1; count < 6; ++count)
+            click(&m_window->main, "closeTerminal");
+        QVERIFY(child(&m_window->main, "shell")->isEnabled());
+    }
+
+    void itsSizeAndHistoryAreBounded()
+    {
+        ui::TerminalScreen large{TestEngine::program("cordon-screen"), nullptr};
+        large.resize({1001, 501});
+        QCOMPARE(large.size(), QSize(1000, 500));
+        large.write("\033[9999;9999H");
+        QTRY_COMPARE_WITH_TIMEOUT(large.cursor(), QPoint(999, 499), 30'000);
+
+        ui::TerminalScreen small{TestEngine::program("cordon-screen"), nullptr};
+        small.resize({80, 24});
+        QByteArray numbers;
+        for (int number = 0; number < 5023; ++number)
+            numbers += QByteArray::number(number) + "\r\n";
+        small.write(numbers);
+        QTRY_COMPARE_WITH_TIMEOUT(small.top(), 5000, 30'000);
+        QCOMPARE(small.text(0), "0");
+        small.write("\r\n");
+        QTRY_COMPARE_WITH_TIMEOUT(small.top(), 5001, 30'000);
+        QCOMPARE(small.oldest(), 1);
+        QCOMPARE(small.text(1), "1");
+    }
+
     void aFloodOfNoiseLeavesItUsable()
     {
         enter("python3 -c 'import random, sys; random.seed(1); "

@@ -177,6 +177,24 @@ private slots:
                 && lines[2].contains("Blocked command · enforced by the guest"));
         QCOMPARE(Wording::action("custom.deploy"), "Your action “deploy”");
     }
+
+    void onlyTheLatestViolationsAreLoaded()
+    {
+        const auto refuse = [this] {
+            m_engine->record("shop", "network.connect", "a.test:443", violation("egress", ""));
+        };
+        for (int count = 0; count < 1000; ++count)
+            refuse();
+        openWindow();
+        QTRY_COMPARE_WITH_TIMEOUT(m_window->state.violationCount(), 1000, 30'000);
+        QVERIFY(!m_window->state.hasOlderViolations());
+
+        m_window.reset();
+        refuse();
+        openWindow();
+        await("the violations", [this] { return m_window->state.hasOlderViolations(); });
+        QCOMPARE(m_window->state.violationCount(), 1000);
+    }
 };
 
 CORDON_GUI_TEST_MAIN(TrafficViewsTest)

@@ -1,5 +1,7 @@
 // The limits on what a user configures, and on what a client asks of the engine.
 
+#include "engine/approvals/Approvals.h"
+#include "engine/audit/Anchors.h"
 #include "engine/audit/AuditApi.h"
 #include "engine/audit/AuditMethods.h"
 #include "engine/audit/AuditStatus.h"
@@ -7,17 +9,24 @@
 #include "engine/config/RuleUse.h"
 #include "engine/config/UserFile.h"
 #include "engine/disks/Snapshots.h"
+#include "engine/export/Jsonl.h"
 #include "engine/fleet/Hosts.h"
 #include "engine/forward/Collector.h"
+#include "engine/notary/ProofMethods.h"
+#include "engine/notary/ReceiptMethod.h"
 #include "engine/policy/PolicyFile.h"
+#include "engine/proof/CheckpointJson.h"
+#include "engine/proof/Signer.h"
 #include "engine/redact/Redaction.h"
 #include "engine/sandbox/Spec.h"
 #include "engine/secrets/SecretStore.h"
 #include "engine/settings/Settings.h"
 #include "engine/summary/HostsMethod.h"
+#include "engine/undo/UndoMethods.h"
 #include "tests/unit/audit/AuditFixture.h"
 #include "tests/unit/developer/Folder.h"
 #include "tests/unit/limits/Edge.h"
+#include "tests/unit/undo/Bench.h"
 
 #include <pthread.h>
 
@@ -49,6 +58,7 @@ struct Served : AuditFixture {
     {
         addAuditMethods(reads, status);
         addHostsMethod(reads);
+        addReceiptMethod(reads);
         addUsageMethods(api.server, worker, *log);
     }
 
@@ -300,6 +310,99 @@ private slots:
         const Json usage = audit.api.call("usage.list");
         QCOMPARE(usage.at("usage").size(), 10'000U);
         QVERIFY(usage.at("more") == true);
+    }
+
+    void changesSayThatThereAreMore()
+    {
+        Bench bench;
+        bench.start();
+        for (int number = 0; number < 6; ++number)
+            bench.write(std::to_string(number), std::string(220 << 10, 'x'));
+        Served audit;
+        addUndoMethods(audit.api.server, audit.worker, bench.paths, *audit.log, {});
+        for (const int offset : {0, 1}) {
+            const Json page = audit.api.call(
+                "changes.list", {{"sandbox", "shop"}, {"diffs", true}, {"offset", offset}});
+            QCOMPARE(page.at("changes").size(), 5U);
+            QVERIFY(page.at("more") == (offset == 0));
+        }
+
+        for (int count = 2; count <= 501; ++count) {
+            beginUndoRecord(bench.paths, {std::to_string(count), "other"}, bench.root);
+            if (count < 500)
+                continue;
+            const Json listed = audit.api.call("changes.runs");
+            QCOMPARE(listed.at("runs").size(), 500U);
+            QVERIFY(listed.at("more") == (count > 500));
+        }
+    }
+
+    void aPromptsDetailIsBounded()
+    {
+        AuditFixture audit;
+        std::optional<Answer> answer;
+        Approvals approvals{audit.loop, *audit.log, audit.paths, audit.clock};
+        const auto isShown = [&](std::size_t size) {
+            const std::size_t before = approvals.pending().size();
+            approvals.ask({.subject = eventIn("shop").subject,
+                           .action = "file.write",
+                           .resourceType = "file",
+                           .resourceName = std::to_string(size),
+                           .detail = std::string(size, 'x')},
+                          [&answer](const Answer& given) { answer = given; });
+            return approvals.pending().size() > before;
+        };
+        VERIFY_EDGE(isShown, 256 << 10);
+        audit.await([&answer] { return answer.has_value(); });
+        QVERIFY(answer->status == ApprovalStatus::Denied && answer->id.empty());
+    }
+
+    void aReceiptCountsWhatItLeavesOut()
+    {
+        Served audit;
+        const auto receiptOf = [&](const std::string& sandbox, int files, std::size_t nameBytes) {
+            for (int number = 0; number < files; ++number)
+                audit.log->append(eventIn(sandbox, padded(std::to_string(number), nameBytes, 'x')));
+            audit.commit();
+            return audit.api.call("audit.receipt", {{"sandbox", sandbox}}).at("receipt");
+        };
+        const Json many = receiptOf("many", 1001, 10);
+        QCOMPARE(many.at("files").at("rows").size(), 1000U);
+        QVERIFY(many.at("files").at("more") == 1);
+        const Json large = receiptOf("large", 800, 4000);
+        QVERIFY(dumpJson(large).size() <= 3U << 20);
+        QVERIFY(large.at("files").at("more") == 800 - large.at("files").at("rows").size());
+    }
+
+    void anExportReachesTheLastCheckpointsGivenOut()
+    {
+        AuditFixture audit;
+        for (const char* sandbox : {"shop", "other", "other"})
+            audit.log->append(eventIn(sandbox));
+        audit.commit();
+        const PublicCheckpoint first{Snapshot{audit.log->source()}.head(),
+                                     ownPublicKey(audit.paths)};
+        writeFile(audit.home / "kept", dumpJson(toJson(first)));
+        recordHandedOut(audit.paths, first.checkpoint.size);
+        for (int count = 0; count < 200; ++count)
+            audit.log->append(eventIn("other"));
+        audit.commit();
+
+        const auto verdict = [&] {
+            Snapshot log{audit.log->source()};
+            ExportFile output{audit.paths, audit.home / "export.jsonl"};
+            writeJsonl(log, {.sandbox = "shop"}, output, audit.now);
+            output.publish();
+            const Json params{{"file", (audit.home / "export.jsonl").string()},
+                              {"checkpoint", (audit.home / "kept").string()}};
+            return verifyAsAsked(
+                {std::make_shared<const Json>(params), audit.log->source(), audit.now});
+        };
+        for (int size = 101; size < 200; ++size)
+            recordHandedOut(audit.paths, size);
+        QVERIFY(verdict().at("checkpoints").at("matching") == 1);
+        recordHandedOut(audit.paths, 200);
+        CORDON_CONTAINS(shown(verdict().at("problem")), "the export leaves out");
     }
 };
 

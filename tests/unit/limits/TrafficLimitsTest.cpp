@@ -3,14 +3,19 @@
 #include "engine/actions/GitPush.h"
 #include "engine/actions/GraphQl.h"
 #include "engine/actions/McpMessages.h"
+#include "engine/actions/PushReview.h"
 #include "engine/base/Json.h"
+#include "engine/base/Text.h"
+#include "engine/crypto/Sha256.h"
 #include "engine/guest/StandIns.h"
 #include "engine/inspect/OtherMethods.h"
 #include "engine/network/Acquaintance.h"
 #include "engine/placeholders/GraphQlScope.h"
 #include "engine/policy/Remotes.h"
+#include "engine/scan/Scanner.h"
 #include "engine/ssh/GitRequest.h"
 #include "engine/tls/HelloReader.h"
+#include "tests/unit/developer/Folder.h"
 #include "tests/unit/limits/Edge.h"
 
 #include <QTemporaryDir>
@@ -41,6 +46,37 @@ bool isGitRequest(const std::string& user, const std::string& path)
 {
     return GitRequest::parse("\0"s + user + "@git.test\0git-upload-pack '"s + path + '\'')
         .has_value();
+}
+
+/// A line of commits, of which the server has the first. Each ref moves from there to the last.
+struct PushedLine {
+    std::size_t commits = 2;
+    std::size_t refs = 1;
+    std::size_t lastMessageBytes = 0;
+    bool lastIsOnDisk = false;
+};
+
+bool isChecked(const PushedLine& line)
+{
+    const Folder repository;
+    Push push;
+    std::vector<std::string> ids;
+    while (ids.size() < line.commits) {
+        const bool isLast = ids.size() + 1 == line.commits;
+        const std::string text = "tree " + std::string(64, '1') + '\n'
+                                 + (ids.empty() ? "" : "parent " + ids.back() + '\n') + '\n'
+                                 + std::string(isLast ? line.lastMessageBytes : 0, 'x');
+        const std::string object = "commit " + std::to_string(text.size()) + '\0' + text;
+        const std::string& id = ids.emplace_back(toHex(sha256(object)));
+        if (isLast && line.lastIsOnDisk)
+            repository.write("objects/" + id.substr(0, 2) + '/' + id.substr(2),
+                             qCompress(QByteArray::fromStdString(object)).mid(4).toStdString());
+        else
+            push.packStart.push_back({.type = GitType::Commit, .content = text});
+    }
+    push.updates.assign(line.refs, {ids.front(), ids.back(), "refs/heads/main"});
+    const Action action = reviewPush(push, {"git.test", 443}, "acme/shop", {}, {{repository.path}});
+    return action.question.summary.find("could not check") == std::string::npos;
 }
 
 } // namespace
@@ -174,6 +210,36 @@ private slots:
         };
         QCOMPARE(refusal(100), "");
         QVERIFY(refusal(101).contains("over 100 messages"));
+    }
+
+    void aLongHistoryIsNotChecked()
+    {
+        const auto commits = [](std::size_t count) { return isChecked({.commits = count}); };
+        VERIFY_EDGE(commits, 19'999);
+        const auto refs = [](std::size_t count) { return isChecked({.refs = count}); };
+        VERIFY_EDGE(refs, 100);
+        QVERIFY(isChecked({.lastMessageBytes = (2 << 20) - 200, .lastIsOnDisk = true}));
+        QVERIFY(!isChecked({.lastMessageBytes = 2 << 20, .lastIsOnDisk = true}));
+        // The last commit is read three times for each ref.
+        QVERIFY(isChecked({.refs = 80, .lastMessageBytes = 1 << 20}));
+        QVERIFY(!isChecked({.refs = 90, .lastMessageBytes = 1 << 20}));
+    }
+
+    void aLongMatchCanBeMissed()
+    {
+        Traffic traffic;
+        traffic.scan.patterns.push_back({"own", "BEGIN[a-z]*!", ScanAction::Redact});
+        const Shapes shapes{traffic};
+        const auto foundIn = [&](std::size_t size) {
+            std::size_t found = 0;
+            Scanner scanner{shapes, Scanner::Pace::Patient,
+                            [&found](const ScanFinding& finding) { found = finding.text.size(); }};
+            scanner.take(padded("BEGIN", size - 1, 'x'), false);
+            scanner.take("!", true);
+            return found;
+        };
+        QCOMPARE(foundIn(8 << 10), 8U << 10);
+        QCOMPARE(foundIn((8 << 10) + 2), 0U);
     }
 };
 
