@@ -83,7 +83,8 @@ private:
         std::string_view body = m_call.body();
         if (codingOf(m_call.request()) != Coding::Identity) {
             Inflater{}.take(body, [&inflated](std::string_view bytes) {
-                if ((inflated += bytes).size() > LocalServer::maxBodyBytes)
+                inflated += bytes;
+                if (inflated.size() > LocalServer::maxBodyBytes)
                     throw Error{ErrorCode::InvalidInput, "a file may have up to 128 MiB"};
             });
             body = inflated;

@@ -100,8 +100,9 @@ private:
             if (current.lock() == m_turnstile)
                 step();
         });
-        const auto send = [this, onLoop, turnstile = m_turnstile, &loop = m_server.m_loop](
-                              std::optional<Response> head, std::string_view part, bool isLast) {
+        const auto send = [this, onLoop, turnstile = m_turnstile,
+                           &loop = m_server.m_loop](const std::optional<Response>& head,
+                                                    std::string_view part, bool isLast) {
             if (!turnstile->pass())
                 return false;
             loop.post(std::bind_front(onLoop, [this, head, isLast, part = std::string{part}] {

@@ -2,8 +2,6 @@
 
 #include "engine/base/Error.h"
 
-#include <cstring>
-
 namespace cordon {
 namespace {
 
@@ -12,11 +10,10 @@ constexpr std::size_t maxFormParts = 10'000;
 /// Takes the text before `mark`, and the mark.
 std::string_view cutAt(std::string_view& text, std::string_view mark)
 {
-    const auto* found =
-        static_cast<const char*>(memmem(text.data(), text.size(), mark.data(), mark.size()));
-    if (found == nullptr)
+    const std::size_t found = text.find(mark);
+    if (found == std::string_view::npos)
         throw Error{ErrorCode::InvalidInput, "the body is no whole multipart/form-data"};
-    const std::string_view before{text.data(), found};
+    const std::string_view before = text.substr(0, found);
     text.remove_prefix(before.size() + mark.size());
     return before;
 }
@@ -48,6 +45,8 @@ std::vector<FormPart> formParts(std::string_view contentType, std::string_view b
     contentType.remove_prefix(contentType.starts_with('"') ? 1 : 0);
     const std::string edge =
         "--" + std::string{contentType.substr(0, contentType.find_first_of("\";"))};
+    if (edge.size() > 72)
+        throw Error{ErrorCode::InvalidInput, "a boundary may have up to 70 characters"};
     std::vector<FormPart> parts;
     for (cutAt(body, edge); !body.starts_with("--");) {
         if (parts.size() == maxFormParts)

@@ -31,7 +31,7 @@ void expectHarmless(std::string_view shown)
         if (next == '[') {
             const std::string_view last = rest.substr(
                 std::min(rest.size(), rest.find_first_not_of(" !\"#$%&'()*+,-./0123456789:;<=>?")));
-            const int operation = std::atoi(std::string{rest.substr(0, 9)}.c_str());
+            const long operation = std::strtol(std::string{rest.substr(0, 9)}.c_str(), nullptr, 10);
             expect(!last.empty() && last[0] != 'i', "nothing is printed");
             expect(last[0] != 't' || operation == 14 || operation == 16 || operation == 18
                        || operation == 22 || operation == 23,

@@ -46,7 +46,7 @@ qint64 statusFigure(const QByteArray& process, const QByteArray& name)
 {
     const QByteArray status = readFile("/proc/" + process + "/status");
     const qsizetype at = status.indexOf('\n' + name + ':');
-    return at < 0 ? 0 : std::atoll(status.constData() + at + name.size() + 2);
+    return at < 0 ? 0 : std::strtoll(status.constData() + at + name.size() + 2, nullptr, 10);
 }
 
 namespace {
