@@ -163,7 +163,13 @@ std::string imageFor(const Policy& policy, const Spec& spec)
 
 Policy policyFor(const Paths& paths, Spec& spec)
 {
-    return policyWith(profileFor(paths, spec), paths, spec);
+    Policy policy = policyWith(profileFor(paths, spec), paths, spec);
+    // With no agent, no home is made.
+    std::ignore =
+        planShares(paths, {.workspace = spec.workspace, .mounts = spec.mounts}, {}, policy, {});
+    if (const std::string image = imageFor(policy, spec); !isBuiltIn(image))
+        std::ignore = ensureImage(paths, image, {});
+    return policy;
 }
 
 Prepared prepare(const Paths& paths, Spec& spec)

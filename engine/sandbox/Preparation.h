@@ -28,7 +28,7 @@ struct Prepared {
 /// Blocks. Throws if anything is wrong, having started nothing. Makes `spec.workspace` its real
 /// path, or that of the worktree that it asks for, and fills in `spec.git`.
 [[nodiscard]] Prepared prepare(const Paths& paths, Spec& spec);
-/// Only its policy.
+/// Only its policy. It makes nothing, but throws as well for a bad mount or an unknown image.
 [[nodiscard]] Policy policyFor(const Paths& paths, Spec& spec);
 
 } // namespace cordon

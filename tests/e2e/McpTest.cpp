@@ -212,6 +212,8 @@ private slots:
                 && answers.value(4).contains("128 KiB"));
         QCOMPARE(answers.value(5), "fine\n");
         VERIFY_SAYS(developer.run({"mcp", "--policy", "missing.toml"}), "no policy file");
+        VERIFY_SAYS(developer.run({"mcp", "--image", "missing"}), "no image is named missing");
+        VERIFY_SAYS(developer.run({"mcp", "--mount", "missing:/data"}), "missing");
     }
 
     void cancellingKillsTheCommandAndKillingItStopsTheSandbox()
