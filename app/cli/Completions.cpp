@@ -39,6 +39,15 @@ Candidates agentNames()
     return names;
 }
 
+Candidates sandboxNames(const Command& command)
+{
+    static const Candidates takeEnded{"apply", "changes", "discard", "receipt", "undo"};
+    Candidates names = listedByEngine("sandbox.list", "sandboxes", "name");
+    if (takeEnded.contains(command.name) || command.name.starts_with("audit"))
+        names.merge(listedByEngine("changes.runs", "runs", "sandbox"));
+    return names;
+}
+
 Candidates valuesFor(const Command& command, const Parameter& parameter)
 {
     static const std::map<std::string, Candidates> choices{
@@ -51,7 +60,9 @@ Candidates valuesFor(const Command& command, const Parameter& parameter)
         return choices.at(parameter.name);
     if (parameter.name == "--sandbox"
         || (isName && parameter.help.find("sandbox") != std::string::npos))
-        return listedByEngine("sandbox.list", "sandboxes", "name");
+        return sandboxNames(command);
+    if (parameter.help.find("`cordon image ls`") != std::string::npos)
+        return listedByEngine("image.list", "images", "name");
     if (command.name.starts_with("agent ") && !parameter.name.starts_with('-'))
         return agentNames();
     if (parameter.name == "ID" && command.name.find(' ') == std::string::npos)
