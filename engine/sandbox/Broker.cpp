@@ -24,11 +24,19 @@ Broker::~Broker()
         entry.second->recordCutShort();
 }
 
+const std::map<std::string, Broker::Maker>& Broker::makers()
+{
+    static const std::map<std::string, Maker> byMethod{{"browser.open", makeBrowserJob},
+                                                       {"git.sign", makeSigningJob},
+                                                       {"ssh.git", makeGitJob},
+                                                       {"ssh.keys", makeAgentJob},
+                                                       {"ssh.sign", makeAgentJob}};
+    return byMethod;
+}
+
 bool Broker::serves(const std::string& method)
 {
-    constexpr std::array methods{"broker.cancel", "browser.open", "git.sign",
-                                 "ssh.git",       "ssh.keys",     "ssh.sign"};
-    return std::ranges::count(methods, method) > 0;
+    return method == "broker.cancel" || makers().contains(method);
 }
 
 void Broker::serve(const Call& call)
@@ -43,10 +51,7 @@ void Broker::serve(const Call& call)
     }
     if (m_jobs.size() >= maxJobs || m_jobs.contains(id))
         throw Error{ErrorCode::Unavailable, "too many requests of this sandbox are open"};
-    const std::map<std::string, decltype(&makeGitJob)> makers{
-        {"browser.open", makeBrowserJob}, {"git.sign", makeSigningJob}, {"ssh.git", makeGitJob}};
-    const auto make = makers.contains(method) ? makers.at(method) : makeAgentJob;
-    m_jobs.emplace(id, make(*this, call)).first->second->start();
+    m_jobs.emplace(id, makers().at(method)(*this, call)).first->second->start();
 }
 
 Broker::Job::Job(Broker& broker, const Call& call)

@@ -37,6 +37,8 @@ private:
     class BrowserJob;
     class SigningJob;
 
+    using Maker = std::unique_ptr<Job> (*)(Broker&, const Call&);
+    [[nodiscard]] static const std::map<std::string, Maker>& makers();
     [[nodiscard]] static std::unique_ptr<Job> makeGitJob(Broker& broker, const Call& call);
     [[nodiscard]] static std::unique_ptr<Job> makeAgentJob(Broker& broker, const Call& call);
     [[nodiscard]] static std::unique_ptr<Job> makeBrowserJob(Broker& broker, const Call& call);

@@ -66,7 +66,8 @@ struct UndoOutcome {
     bool complete = true;
 };
 
-/// Works out an undo and stores its intent, and changes nothing in the shared folders.
+/// Works out an undo and stores its intent. In the shared folders it only unpacks the branches of
+/// other worktrees, which is no change to git.
 [[nodiscard]] UndoOutcome prepareUndo(const UndoRecord& record, const UndoRequest& request);
 /// Carries out the stored intent, from wherever an earlier attempt stopped.
 [[nodiscard]] UndoOutcome finishUndo(const UndoRecord& record);
