@@ -25,6 +25,7 @@ install(FILES system/cordon.bash DESTINATION ${data}/bash-completion/completions
 install(FILES system/cordon.fish DESTINATION ${data}/fish/vendor_completions.d)
 install(DIRECTORY monitoring DESTINATION ${data}/cordon)
 install(FILES ../README.md DESTINATION ${data}/doc/cordon)
+install(FILES ../tests/unit/proof/verify_export.py DESTINATION ${data}/doc/cordon/examples)
 install(DIRECTORY ../docs DESTINATION ${data}/doc/cordon)
 # The data files that the manual links to.
 install(DIRECTORY ../resources DESTINATION ${data}/doc/cordon FILES_MATCHING
