@@ -19,7 +19,7 @@ make_root() {
     apt-get indextargets --format 'deb $(REPO_URI) $(CODENAME) main' \
         'Origin: Debian' 'Created-By: Packages' 'Component: main' |
         sed -E "s/ [a-z]+((-updates|-security)? main)$/ $1\1/" | sort -u |
-        mmdebstrap --quiet --variant=apt --include=ca-certificates,passwd,sudo \
+        mmdebstrap --quiet --variant=apt --include=ca-certificates,mount,passwd,sudo \
             --dpkgopt=force-unsafe-io --aptopt=<(apt-config dump | grep -iE '^Acquire::(https?::|Check-)') \
             --customize-hook='chroot "$1" useradd --create-home --shell /bin/bash dev' \
             --customize-hook='echo "dev ALL=(ALL) NOPASSWD: ALL" >"$1/etc/sudoers.d/dev"' "$1" "$root" -
@@ -35,12 +35,12 @@ make_root() {
 # As root. A chroot would forbid user namespaces. Whatever it starts ends with it.
 inside() {
     # shellcheck disable=SC2016 # The inner shell expands them.
-    env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 \
+    env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
         unshare --mount --pid --ipc --cgroup --fork --kill-child bash -ec '
-            mount --bind "$1" "$1" && cd "$1" && shift
-            mount -t proc proc proc && mount --rbind /dev dev && mount -t sysfs -o ro sysfs sys
+            mount --bind "$1" "$1"; cd "$1"; shift
+            mount -t proc proc proc; mount --rbind /dev dev; mount -t sysfs -o ro sysfs sys
             mount -t tmpfs -o mode=755 tmpfs run
-            pivot_root . mnt && umount --lazy /mnt && hash -r
+            pivot_root . mnt; hash -r; umount --lazy /mnt
             "$@" & wait $!' inside "$root" "$@"
 }
 
@@ -51,7 +51,7 @@ as_dev() { inside runuser --login dev --command "set -e; $1"; }
 publish_source() {
     rm -rf "$root/srv/cordon.git"
     # shellcheck disable=SC2154 # From setup.sh.
-    git clone --quiet --bare --no-hardlinks "$checkout" "$root/srv/cordon.git"
+    git clone --quiet --bare --no-local "$checkout" "$root/srv/cordon.git"
     inside chown -R dev: /srv/cordon.git
     inside apt-get -qq install -y --no-install-recommends git >/dev/null
 }
