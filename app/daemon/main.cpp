@@ -288,6 +288,8 @@ int main(int argc, char** argv)
     getrlimit(RLIMIT_NOFILE, &openFiles);
     openFiles.rlim_cur = std::min<rlim_t>(openFiles.rlim_max, 1 << 17);
     setrlimit(RLIMIT_NOFILE, &openFiles);
+    // Or root's engine.log would gain a line for each guest, which libvirt calls tainted.
+    setenv("LIBVIRT_LOG_FILTERS", "4:qemu.qemu_domain", 0);
 
     spdlog::flush_on(spdlog::level::info);
     try {

@@ -3,6 +3,9 @@
 #include "engine/base/Error.h"
 #include "engine/base/Sockets.h"
 
+#include <fcntl.h>
+#include <sys/sendfile.h>
+
 #include <fstream>
 
 namespace cordon {
@@ -52,11 +55,17 @@ void Machine::makeDisk(const Path& disk, std::uint64_t bytes)
     fs::rename(draft, disk);
 }
 
-std::string Machine::initrdFor(const Image& image)
+void Machine::writeInitrd(const Path& file, const Image& image)
 {
-    constexpr std::size_t maxArchiveBytes = 256 << 20;
-    return readFile(image.modules, maxArchiveBytes)
-           + readFile(siblingProgram("cordon-guest.cpio"), maxArchiveBytes);
+    // Not through memory: each worker's heap would keep its megabytes.
+    const Fd whole = openFile(file, O_WRONLY | O_CREAT | O_TRUNC);
+    for (const Path& archive : {image.modules, siblingProgram("cordon-guest.cpio")}) {
+        const Fd part = openFile(archive, O_RDONLY);
+        while (checked(sendfile(whole.get(), part.get(), nullptr, 1 << 30),
+                       "write " + file.string())
+               > 0) {
+        }
+    }
 }
 
 StartedGuest Machine::boot(const GuestSpec& spec, const MachinePlan& plan)
@@ -104,7 +113,7 @@ StartedGuest LocalMachine::start(const GuestSpec& spec, const Progress& /*progre
         makeDisk(spec.folder / diskFileName, spec.diskBytes);
     if (plan.board == Board::CloudHypervisor)
         requireNoHeader(plan.disks);
-    writeFile(plan.initrd, initrdFor(spec.image));
+    writeInitrd(plan.initrd, spec.image);
     StartedGuest started = boot(spec, plan);
     fs::remove(plan.initrd);
     return started;

@@ -35,7 +35,7 @@ protected:
     /// Sparse: it takes only what the guest keeps on it.
     static void makeDisk(const Path& disk, std::uint64_t bytes);
     /// The guest agent is no part of the image, so that the two are always of one version.
-    [[nodiscard]] static std::string initrdFor(const Image& image);
+    static void writeInitrd(const Path& file, const Image& image);
 
     [[nodiscard]] Libvirt& libvirt() const { return m_libvirt; }
     /// With only its board and carrier.

@@ -139,7 +139,7 @@ StartedGuest RemoteMachine::start(const GuestSpec& spec, const Progress& progres
         remove(disk);
     }
     const std::string initrd = "initrd-" + spec.name;
-    writeFile(spec.folder / initrd, initrdFor(spec.image));
+    writeInitrd(spec.folder / initrd, spec.image);
     there.upload(spec.folder / initrd, initrd);
     remove(spec.folder / initrd);
     plan.initrd = m_host.folder() / initrd;

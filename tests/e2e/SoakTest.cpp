@@ -112,7 +112,7 @@ private slots:
         QVERIFY(last.threads <= half.threads + 2);
         QCOMPARE(last.processes, 0);
         QVERIFY(last.files <= half.files + 1);
-        QVERIFY(last.bytes <= half.bytes + 4096);
+        QVERIFY(last.bytes <= half.bytes + 128);
         VERIFY_STATUS(engine.run({"audit", "verify"}), 0);
     }
 };
