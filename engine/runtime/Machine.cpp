@@ -61,9 +61,9 @@ void Machine::writeInitrd(const Path& file, const Image& image)
     const Fd whole = openFile(file, O_WRONLY | O_CREAT | O_TRUNC);
     for (const Path& archive : {image.modules, siblingProgram("cordon-guest.cpio")}) {
         const Fd part = openFile(archive, O_RDONLY);
-        while (checked(sendfile(whole.get(), part.get(), nullptr, 1 << 30),
-                       "write " + file.string())
-               > 0) {
+        while (
+            checked(sendfile(whole.get(), part.get(), nullptr, 1 << 30), "write " + file.string())
+            > 0) {
         }
     }
 }
