@@ -33,22 +33,49 @@ std::uint64_t bytesIn(const Path& folder)
     return bytes;
 }
 
+std::optional<UndoRecord> recordIfReadable(const Paths& paths, const std::string& sandboxId)
+try {
+    return loadUndoRecord(paths, sandboxId);
+} catch (const std::exception&) {
+    return std::nullopt;
+}
+
+/// One at a time, since there may be a great many.
+void forEachRecord(const Paths& paths, const char* having,
+                   const std::function<void(UndoRecord)>& visit)
+{
+    std::error_code none;
+    for (const auto& entry : fs::directory_iterator{paths.data / "undo", none}) {
+        if (!entry.is_directory(none) || !exists(entry.path() / having, none))
+            continue;
+        if (auto record = recordIfReadable(paths, entry.path().filename()))
+            visit(std::move(*record));
+    }
+}
+
 } // namespace
 
 void pruneUndoRecords(const Paths& paths, const std::string& spared, Duration maxAge,
                       std::uint64_t maxBytes)
 {
     const Fd lock = lockFile(makePrivateFolder(paths.data / "undo") / "lock");
+    std::vector<std::pair<TimePoint, std::string>> starts;
+    forEachRecord(paths, "", [&](const UndoRecord& record) {
+        starts.emplace_back(record.startedAt, record.subject.id);
+    });
+    std::ranges::sort(starts, std::greater{});
     std::uint64_t bytes = 0;
-    for (const UndoRecord& record : listUndoRecords(paths)) {
-        const std::uint64_t own = bytesIn(record.folder);
-        const bool inUse = record.subject.id == spared
-                           || fs::exists(paths.data / "sandboxes" / record.subject.id)
-                           || hasInterruptedUndo(record);
-        if (inUse || (systemNow() - record.startedAt <= maxAge && bytes + own <= maxBytes))
+    for (const auto& [startedAt, id] : starts) {
+        const std::uint64_t own = bytesIn(folderOf(paths, id));
+        if ((systemNow() - startedAt <= maxAge && bytes + own <= maxBytes) || id == spared
+            || fs::exists(paths.data / "sandboxes" / id)) {
             bytes += own;
-        else if (!hasPendingChanges(record))
-            removeTree(record.folder);
+        } else if (const auto record = recordIfReadable(paths, id)) {
+            if (hasInterruptedUndo(*record))
+                bytes += own;
+            else if (!hasPendingChanges(*record))
+                removeTree(record->folder);
+        }
     }
 }
 
@@ -112,25 +139,26 @@ try {
 std::vector<UndoRecord> listUndoRecords(const Paths& paths, const char* having)
 {
     std::vector<UndoRecord> records;
-    std::error_code none;
-    for (const auto& entry : fs::directory_iterator{paths.data / "undo", none}) {
-        try {
-            if (entry.is_directory() && exists(entry.path() / having))
-                records.push_back(loadUndoRecord(paths, entry.path().filename()));
-        } catch (const std::exception&) {
-            continue;
-        }
-    }
+    forEachRecord(paths, having, [&](UndoRecord record) { records.push_back(std::move(record)); });
     std::ranges::sort(records, std::greater{}, &UndoRecord::startedAt);
     return records;
 }
 
 UndoRecord findUndoRecord(const Paths& paths, const std::string& nameOrId)
 {
-    for (UndoRecord& record : listUndoRecords(paths)) {
-        if (record.subject.name == nameOrId || record.subject.id == nameOrId)
-            return std::move(record);
+    // Every run ends with a question by id, which must not cost more as runs add up.
+    if (nameOrId.find_first_not_of("0123456789abcdef") == std::string::npos) {
+        if (auto record = recordIfReadable(paths, nameOrId))
+            return std::move(*record);
     }
+    std::optional<UndoRecord> newest;
+    forEachRecord(paths, "", [&](UndoRecord record) {
+        if ((record.subject.name == nameOrId || record.subject.id == nameOrId)
+            && (!newest || record.startedAt > newest->startedAt))
+            newest = std::move(record);
+    });
+    if (newest)
+        return std::move(*newest);
     // If one is there that cannot be read, loading it says why.
     std::error_code none;
     for (const auto& entry : fs::directory_iterator{paths.data / "undo", none}) {
