@@ -123,6 +123,6 @@ inline QString shown(const Json& value)
 
 #define CORDON_CONTAINS(text, part)                                                                \
     do {                                                                                           \
-        const QString& whole = (text);                                                             \
+        const auto whole = QString{text};                                                          \
         QVERIFY2(whole.contains(part), qPrintable(whole));                                         \
     } while (false)

@@ -7,6 +7,7 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -30,7 +31,8 @@ int errorWithin(const std::vector<FolderAccess>& folders, const std::function<lo
         } catch (const std::exception&) {
             _exit(255);
         }
-        _exit(attempt() < 0 ? errno : 0);
+        // Before _exit, AddressSanitizer would make a call that is refused.
+        syscall(SYS_exit_group, attempt() < 0 ? errno : 0);
     }
     int status = 0;
     waitpid(child, &status, 0);
