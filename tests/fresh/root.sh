@@ -55,10 +55,3 @@ publish_source() {
     inside chown -R dev: /srv/cordon.git
     inside apt-get -qq install -y --no-install-recommends git >/dev/null
 }
-
-# Its compiler is this machine's, so what is cached here serves there.
-lend_compiler_cache() {
-    mkdir -p "$root/home/dev/.cache"
-    cp -r "$(ccache --get-config cache_dir)" "$root/home/dev/.cache/ccache"
-    inside chown -R dev: /home/dev/.cache
-}
