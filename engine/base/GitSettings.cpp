@@ -35,11 +35,8 @@ bool GitSettings::isOn(const std::string& key) const
 
 Json GitSettings::describe() const
 {
-    return {{"name", name},
-            {"email", email},
-            {"hooks_path", hooksPath},
-            {"settings", more},
-            {"ignores", ignores}};
+    return {{"name", name},     {"email", email},     {"hooks_path", hooksPath},
+            {"settings", more}, {"ignores", ignores}, {"ignores_too_large", ignoresTooLarge}};
 }
 
 GitSettings readGitSettings(const Path& folder)
@@ -71,9 +68,11 @@ GitSettings readGitSettings(const Path& folder)
     if (ignores.empty())
         ignores = (configuration.empty() ? userHome() / ".config" : configuration) / "git/ignore";
     std::error_code missing;
-    if (ignores.is_absolute() && file_size(ignores, missing) <= maxIgnoreBytes
-        && !isWithin(ignores, folder))
-        git.ignores = readFile(ignores);
+    const std::uintmax_t size = file_size(ignores, missing);
+    if (!missing && ignores.is_absolute() && !isWithin(ignores, folder)) {
+        git.ignoresTooLarge = size > maxIgnoreBytes;
+        git.ignores = git.ignoresTooLarge ? "" : readFile(ignores);
+    }
     git.more = std::move(values);
     return git;
 }

@@ -16,6 +16,8 @@ struct GitSettings {
     std::map<std::string, std::string> more;
     /// The content of the global ignore file.
     std::string ignores;
+    /// If so, `ignores` is empty.
+    bool ignoresTooLarge = false;
 
     [[nodiscard]] std::string value(const std::string& key,
                                     const std::string& otherwise = {}) const;

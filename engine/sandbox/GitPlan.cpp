@@ -86,6 +86,10 @@ void addGitToPlan(Prepared& prepared, const Spec& spec)
     }
     prepared.plan.files["/etc/gitconfig"].insert(0, text);
     prepared.plan.files[ignoreFile] = git.ignores;
+    if (git.ignoresTooLarge)
+        prepared.policy.warnings.emplace_back(
+            "git's global ignore file is left out: it is over 256 KiB. In this sandbox, "
+            "`git add` takes the files that only it ignores");
     addSigning(prepared, spec, git);
 }
 

@@ -190,10 +190,12 @@ Spec parseSpec(const Json& params)
         spec.cpus = countIn(params, "cpus", 1, 255);
     if (isGiven(params, "git")) {
         const Json& git = params["git"];
-        spec.git = {member<std::string>(git, "name"), member<std::string>(git, "email"),
+        spec.git = {member<std::string>(git, "name"),
+                    member<std::string>(git, "email"),
                     member<std::string>(git, "hooks_path"),
                     member<std::map<std::string, std::string>>(git, "settings"),
-                    member<std::string>(git, "ignores")};
+                    member<std::string>(git, "ignores"),
+                    member<bool>(git, "ignores_too_large")};
     }
     if (isGiven(params, "tool_env"))
         spec.toolVariables = member<Variables>(params, "tool_env");

@@ -83,6 +83,17 @@ private slots:
         QVERIFY(ran.out.contains("pull.rebase=true"));
         QVERIFY(!ran.out.contains("credential") && !ran.out.contains(Developer::trackerToken));
         VERIFY_SAYS(ran, "alias.deploy is left out");
+        QVERIFY2(!ran.err.contains("ignore file"), ran.all());
+    }
+
+    void aNoticeNamesIgnoresThatAreTooLarge()
+    {
+        Developer developer;
+        writeFile(developer.user(".config/git/ignore"), QByteArray{"*.scratch\n"}.repeated(30'000));
+        const Outcome ran =
+            developer.run({"run", "--", "bash", "-c", "touch a.scratch; git status --short"});
+        VERIFY_SAYS(ran, "?? a.scratch");
+        VERIFY_SAYS(ran, "global ignore file is left out: it is over 256 KiB");
     }
 
     void theHostSignsEachCommitOnApproval_data()
