@@ -1,11 +1,9 @@
-#include "tests/e2e/Checks.h"
+#include "tests/e2e/Answering.h"
 #include "tests/support/GitServer.h"
 
 #include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
-
-#include <csignal>
 
 using namespace cordon::test;
 
@@ -13,90 +11,10 @@ namespace {
 
 constexpr const char* shop = "acme/shop.git";
 
-/// Says what it is and was given, and notes each line that reaches it.
-constexpr const char* mcpServer = R"(
-import json, os, sys
-print("a banner", flush=True)
-for line in sys.stdin:
-    open(sys.argv[1], "a").write(line)
-    message = json.loads(line)
-    if "id" in message:
-        result = {"pid": os.getpid(), "folder": os.getcwd(), "has_token": os.environ.get("DOCS_TOKEN") == "dummy-docs-token",
-                  "sees_engine": "CORDON_HOME" in os.environ}
-        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
-)";
-
-struct Answered : Outcome {
-    QList<QJsonObject> prompts;
-
-    [[nodiscard]] QStringList sentences() const
-    {
-        QStringList all;
-        for (const QJsonObject& prompt : prompts)
-            all.append(prompt["summary"].toString().remove("**"));
-        return all;
-    }
-};
-
-void serveApis(const WebRequest& request, WebReply& reply)
-{
-    if (request.path() == "/sse") {
-        reply.begin(200, {{"Content-Type", "text/event-stream"}});
-        reply.write("event: endpoint\r\ndata: /post?id=7\r\n\r\n");
-        reply.waitUntil([] { return false; });
-    } else {
-        reply.send(request.method == "GET" && request.path() == "/left-pad" ? 404 : 200,
-                   R"({"ok":true})", {{"Content-Type", "application/json"}});
-    }
-}
-
-QString call(const QString& tool, const QString& url)
-{
-    return R"(curl -sS -H 'Content-Type: application/json' -d '{"jsonrpc":"2.0","id":"c1","method":"tools/call","params":{"name":")"
-           + tool + R"(","arguments":{"page":"home"}}}' )" + url;
-}
-
 } // namespace
 
-class ActionsTest final : public QObject {
+class ActionsTest final : public QObject, private Answering {
     Q_OBJECT
-
-    /// Runs a script, and gives every prompt the same answer after `whileHeld` has run.
-    Answered answering(
-        const QString& answer, const QString& script,
-        const std::function<void()>& whileHeld = [] {})
-    {
-        const auto process = m_engine.startShell(m_sandbox, script);
-        QList<QJsonObject> prompts;
-        const auto done = [&] {
-            for (const QJsonObject& prompt : m_engine.list({"approvals"})) {
-                whileHeld();
-                prompts.append(prompt);
-                m_engine.run({answer, prompt["id"].toString()});
-            }
-            return process->state() == QProcess::NotRunning;
-        };
-        return {waitUntil(done) ? finish(*process) : Outcome{}, prompts};
-    }
-
-    /// Those since this test began.
-    [[nodiscard]] QList<QJsonObject> events(const QString& action) const
-    {
-        QList<QJsonObject> all = m_engine.events(m_sandbox, action);
-        all.removeIf(
-            [this](const QJsonObject& event) { return event["seq"].toInteger() <= m_lastEvent; });
-        return all;
-    }
-
-    /// "approved success", for each.
-    [[nodiscard]] QStringList results(const QString& action) const
-    {
-        QStringList all;
-        for (const QJsonObject& event : events(action))
-            all.append(event["approval_status"].toString() + ' '
-                       + event["result"]["status"].toString());
-        return all;
-    }
 
     [[nodiscard]] QByteArray head() const
     {
@@ -107,7 +25,6 @@ class ActionsTest final : public QObject {
         return m_git.web().received().contains("report-status");
     }
 
-    TestEngine m_engine;
     GitServer m_git{{"git.test"}};
     /// Lists refs for anyone, and wants a password only with the push itself.
     WebServer m_late{
@@ -123,11 +40,12 @@ class ActionsTest final : public QObject {
                 reply.send(200, "000eunpack ok\n0017ok refs/heads/main\n0000");
             }
         }};
-    WebServer m_apis{{"api.github.com", "registry.test", "ci.test", "tools.test", "cluster.test"},
-                     serveApis};
-    QString m_policy;
-    QString m_sandbox = "box";
-    qint64 m_lastEvent = 0;
+    WebServer m_apis{{"api.github.com", "registry.test", "ci.test", "cluster.test"},
+                     [](const WebRequest& request, WebReply& reply) {
+                         reply.send(request.method == "GET" && request.path() == "/left-pad" ? 404
+                                                                                             : 200,
+                                    R"({"ok":true})", {{"Content-Type", "application/json"}});
+                     }};
 
 private slots:
     // Defined below, because moc loses its way in raw strings.
@@ -146,12 +64,7 @@ private slots:
     void holdsNpmPublish();
     void asksOnceForThePartsOfOneAction_data();
     void asksOnceForThePartsOfOneAction();
-    void judgesToolCallsOverHttp();
-    void findsAToolCallBehindPaddingAndLetsAModelCallThrough();
-    void answersARefusedCallOnItsEventStream();
-    void runsNoServerThatTheGuestCouldHaveWritten();
-    void keepsASessionWithAServerOnTheHost();
-    void holdsAPushAndAToolCallInAMicroVm();
+    void holdsAPushInAMicroVm();
 };
 
 void ActionsTest::initTestCase()
@@ -160,10 +73,7 @@ void ActionsTest::initTestCase()
     VERIFY_STATUS(
         m_engine.runProgram("git", {"remote", "add", "origin", "https://git.test/acme/shop.git"}),
         0);
-    VERIFY_STATUS(m_engine.run({"secret", "set", "DOCS_TOKEN"}, "dummy-docs-token"), 0);
-    writeFile(m_engine.path("docs.py"), mcpServer);
-    writeFile(m_engine.workspace(".git/planted.py"), mcpServer);
-    m_policy = m_engine.policy(QString{R"(
+    share(R"(
             presets = ["github"]
             [actions]
             deny = ["github.secrets"]
@@ -173,36 +83,17 @@ void ActionsTest::initTestCase()
             methods = ["POST"]
             path = "/deploy/*"
             says = "deploy to production"
-            [mcp]
-            allow = ["*/search"]
-            deny = ["*/wipe"]
-            [[mcp.server]]
-            name = "docs"
-            command = ["/usr/bin/python3", "%1", "%2"]
-            secrets = ["DOCS_TOKEN"]
-            [[mcp.server]]
-            name = "planted"
-            command = ["/usr/bin/python3", "%3", "%2"]
             [network]
             allow = ["*.test"]
-            )"}
-                                   .arg(m_engine.path("docs.py"), m_engine.path("docs.log"),
-                                        m_engine.workspace(".git/planted.py"))
-                               + WebServer::trustAndRoutes({&m_git.web(), &m_late, &m_apis}));
-    if (containersRunHere())
-        VERIFY_STATUS(
-            m_engine.startSandbox(m_sandbox, {"--tier", "container", "--policy", m_policy}), 0);
+            )"
+          + WebServer::trustAndRoutes({&m_git.web(), &m_late, &m_apis}));
 }
 
 void ActionsTest::init()
 {
-    if (!containersRunHere()
-        && QTest::currentTestFunction() != QByteArray{"holdsAPushAndAToolCallInAMicroVm"})
-        QSKIP("The container tier cannot run here");
     m_git.web().forget();
     m_apis.forget();
-    for (const QJsonObject& event : m_engine.list({"audit", "list"}))
-        m_lastEvent = std::max(m_lastEvent, event["seq"].toInteger());
+    beginTest();
 }
 
 void ActionsTest::holdsAPushUnsentUntilItIsApproved()
@@ -447,94 +338,13 @@ void ActionsTest::asksOnceForThePartsOfOneAction()
     QTEST(sent.sentences(), "sentences");
 }
 
-void ActionsTest::judgesToolCallsOverHttp()
-{
-    const Answered denied = answering("deny", call("search", "https://tools.test/rpc; ")
-                                                  + call("wipe", "https://tools.test/rpc; ")
-                                                  + call("edit", "https://tools.test/rpc"));
-    QCOMPARE(denied.sentences(), QStringList{"call the tool edit of the MCP server tools.test"});
-    QVERIFY(denied.prompts[0]["detail"].toString().contains(R"("page":"home")"));
-    VERIFY_SAYS(
-        denied,
-        R"({"error":{"code":-32090,"message":"Cordon refused the MCP tool tools.test/wipe)");
-    QCOMPARE(denied.out.count(R"("id":"c1")"), 2);
-    QCOMPARE(m_apis.lines(), QByteArrayList{"POST /rpc"});
-    QCOMPARE(results("mcp.call"),
-             (QStringList{"not_required success", "not_required denied", "denied denied"}));
-}
-
-void ActionsTest::findsAToolCallBehindPaddingAndLetsAModelCallThrough()
-{
-    const Answered sent = answering("deny", R"(python3 - <<'E'
-import json, urllib.request as u, urllib.error
-def post(path, body, encoding="utf-8"):
-    try: print(u.urlopen("https://tools.test" + path, json.dumps(body).encode(encoding)).read())
-    except urllib.error.HTTPError as error: print(error.read())
-call = {"id": 1, "params": {"name": "edit"}, "method": "tools/call"}
-post("/v1/messages", {"model": "m", "messages": [{"content": "x" * 6_000_000, **call}]})
-post("/rpc", {"model": "x" * 1_000_000, **call})
-post("/rpc", {"model": "x" * 5_000_000, **call})
-post("/mcp", call, "utf-16")
-E)");
-    QCOMPARE(sent.sentences(), QStringList{"call the tool edit of the MCP server tools.test"});
-    VERIFY_SAYS(sent, "over 4 MiB");
-    VERIFY_SAYS(sent, "Send plain JSON in UTF-8");
-    QCOMPARE(m_apis.lines(), QByteArrayList{"POST /v1/messages"});
-}
-
-void ActionsTest::answersARefusedCallOnItsEventStream()
+void ActionsTest::holdsAPushInAMicroVm()
 {
     const Answered sent = answering(
-        "deny",
-        "exec 3< <(curl -sN -H Accept:text/event-stream https://tools.test/sse); read <&3; "
-            + call("edit", "https://tools.test/post?id=7 > /dev/null; grep -m1 c1 <&3; kill $!"));
-    VERIFY_SAYS(sent,
-                R"(data: {"error":{"code":-32090,"message":"Cordon refused to call the tool edit)");
-    QCOMPARE(m_apis.lines(), QByteArrayList{"GET /sse"});
-}
-
-void ActionsTest::runsNoServerThatTheGuestCouldHaveWritten()
-{
-    VERIFY_SAYS(answering("approve", call("search", "planted.mcp.cordon.internal")),
-                "the sandbox can change");
-    QVERIFY(!QFileInfo::exists(m_engine.path("docs.log")));
-}
-
-void ActionsTest::keepsASessionWithAServerOnTheHost()
-{
-    const QString url =
-        "docs.mcp.cordon.internal/mcp -H \"$session\" -H Accept:text/event-stream; ";
-    const Answered sent =
-        answering("deny", R"(session=$(curl -si docs.mcp.cordon.internal/mcp -d '
-            {"id":0,"method":"initialize","params":{"capabilities":{"roots":{},"sampling":{}}}}' | grep -i ^mcp-session | tr -d '\r'); )"
-                              + call("search", url) + call("wipe", url) + call("edit", url)
-                              + "curl -s -X DELETE " + url + call("search", url));
-    QCOMPARE(sent.sentences(), QStringList{"call the tool edit of the MCP server docs"});
-    VERIFY_SAYS(sent, R"("result":{"folder":"/","has_token":true,)");
-    VERIFY_SAYS(sent, R"("sees_engine":false)");
-    VERIFY_SAYS(sent, "That MCP session has ended");
-    const QByteArray reached = readFile(m_engine.path("docs.log"));
-    QCOMPARE(reached.count('\n'), 2);
-    QVERIFY(reached.contains(R"("capabilities":{"sampling":{}})") && reached.contains("search"));
-    QCOMPARE(events("mcp.start").size(), 1);
-    QCOMPARE(results("mcp.call"),
-             (QStringList{"not_required success", "not_required denied", "denied denied"}));
-}
-
-void ActionsTest::holdsAPushAndAToolCallInAMicroVm()
-{
-    VERIFY_STATUS(m_engine.startSandbox(m_sandbox = "machine", {"--policy", m_policy}), 0);
-    const Answered sent = answering(
-        "approve", "git commit -q --allow-empty -m More; git push -q origin HEAD:refs/heads/more; "
-                       + call("edit", "docs.mcp.cordon.internal"));
-    QCOMPARE(sent.sentences(), (QStringList{"push 1 commit to the new branch more of acme/shop",
-                                            "call the tool edit of the MCP server docs"}));
+        "approve", "git commit -q --allow-empty -m More; git push -q origin HEAD:refs/heads/more",
+        [this] { QVERIFY(!gitGotAPush()); });
+    QCOMPARE(sent.sentences(), QStringList{"push 1 commit to the new branch more of acme/shop"});
     QCOMPARE(m_git.refs(shop)["refs/heads/more"], head());
-
-    const int server = QJsonDocument::fromJson(sent.out)["result"]["pid"].toInt();
-    QVERIFY2(server > 0 && kill(server, 0) == 0, sent.all());
-    VERIFY_STATUS(m_engine.run({"rm", m_sandbox}), 0);
-    QVERIFY(waitUntil([server] { return kill(server, 0) != 0; }));
 }
 
 QTEST_GUILESS_MAIN(ActionsTest)

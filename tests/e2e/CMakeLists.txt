@@ -3,6 +3,7 @@ foreach(name AccountsTest GatesTest LocksTest LifeTest MountsTest SessionsTest)
 endforeach()
 
 cordon_test(ActionsTest cordon_test_support)
+cordon_test(ToolCallsTest cordon_test_support)
 cordon_test(ApplyTest cordon_test_support)
 cordon_test(UndoTest cordon_test_support cordon_undo)
 cordon_test(RefusalsTest cordon_test_support)

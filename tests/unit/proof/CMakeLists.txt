@@ -1,2 +1,3 @@
 cordon_test(MerkleTreeTest cordon_proof)
 cordon_test(ProofTest cordon_notary cordon_export)
+cordon_test(KeptCheckpointsTest cordon_notary cordon_export)
