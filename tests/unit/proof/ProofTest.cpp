@@ -1,3 +1,4 @@
+#include "engine/proof/ExportFormat.h"
 #include "engine/proof/Payload.h"
 #include "engine/proof/Verify.h"
 #include "tests/unit/proof/Proved.h"
@@ -7,6 +8,31 @@
 
 using namespace cordon;
 namespace fs = std::filesystem;
+
+namespace {
+
+/// Makes the chain fit again, as anyone can. With a key, signs it anew as well.
+Lines rechained(Lines lines, const SigningKey* key = nullptr)
+{
+    std::string chain;
+    for (std::string& line : lines) {
+        std::string signature = fromHex(parseJson(line).at("proof").value("signature", ""));
+        line.resize(line.rfind(jsonl::chainMark));
+        chain = jsonl::nextChain(chain, line);
+        if (key != nullptr && !signature.empty())
+            signature = key->sign(jsonl::sealMessage(chain));
+        line += jsonl::ending(chain, signature);
+    }
+    return lines;
+}
+
+Lines resigned(const Proved& audit, const Lines& lines)
+{
+    const SigningKey key = loadAuditKey(audit.paths);
+    return rechained(lines, &key);
+}
+
+} // namespace
 
 class ProofTest final : public QObject {
     Q_OBJECT
@@ -150,7 +176,7 @@ private slots:
         const auto problemWith = [&audit](Lines lines, std::size_t index, const std::string& old,
                                           const std::string& replacement) {
             replaceIn(lines.at(index), old, replacement);
-            lines = audit.resigned(lines);
+            lines = resigned(audit, lines);
             return audit.runScript(lines).status == 1 ? audit.problemOf(lines)
                                                       : "the script passed";
         };

@@ -2,10 +2,10 @@
 
 #include "engine/audit/Removal.h"
 #include "engine/base/Process.h"
+#include "engine/base/Text.h"
 #include "engine/export/Jsonl.h"
 #include "engine/notary/ProofMethods.h"
 #include "engine/proof/CheckpointJson.h"
-#include "engine/proof/ExportFormat.h"
 #include "engine/proof/Signer.h"
 #include "tests/unit/audit/AuditFixture.h"
 
@@ -89,8 +89,6 @@ struct Proved : AuditFixture {
         return {{"checkpoint", (home / "kept").string()}};
     }
 
-    [[nodiscard]] Lines resigned(const Lines& lines) const;
-
     [[nodiscard]] Finished runScript(const Lines& lines) const
     {
         writeFile(file, join(lines, "\n"));
@@ -103,27 +101,6 @@ struct Proved : AuditFixture {
 inline void replaceIn(std::string& line, const std::string& old, const std::string& replacement)
 {
     line.replace(line.find(old), old.size(), replacement);
-}
-
-/// Makes the chain fit again, as anyone can. With a key, signs it anew as well.
-inline Lines rechained(Lines lines, const SigningKey* key = nullptr)
-{
-    std::string chain;
-    for (std::string& line : lines) {
-        std::string signature = fromHex(parseJson(line).at("proof").value("signature", ""));
-        line.resize(line.rfind(jsonl::chainMark));
-        chain = jsonl::nextChain(chain, line);
-        if (key != nullptr && !signature.empty())
-            signature = key->sign(jsonl::sealMessage(chain));
-        line += jsonl::ending(chain, signature);
-    }
-    return lines;
-}
-
-inline Lines Proved::resigned(const Lines& lines) const
-{
-    const SigningKey key = loadAuditKey(paths);
-    return rechained(lines, &key);
 }
 
 inline QString membersOf(const Json& verdict, const std::string& names)
